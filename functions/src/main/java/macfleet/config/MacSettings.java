@@ -5,9 +5,11 @@ import macfleet.model.Timings;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a pool that runs one Mac on each Dedicated Host. */
-public record MacSettings(@Nullable String hostResourceGroup, List<String> licenseConfigurations)
-        implements KindSettings {
-    public static final MacSettings DEFAULT = new MacSettings(null, List.of());
+public record MacSettings(
+        @Nullable String hostResourceGroup,
+        List<String> licenseConfigurations,
+        @Nullable SavingsPlan savingsPlan) implements KindSettings {
+    public static final MacSettings DEFAULT = new MacSettings(null, List.of(), null);
 
     @Override
     public PoolKind kind() {

@@ -65,6 +65,8 @@ final class PoolSection {
                 "min",
                 "max",
                 "monthlyBudget",
+                "savingsPlan",
+                "observe",
                 "prices",
                 "tags",
                 "waitCostPerHour",
@@ -96,9 +98,10 @@ final class PoolSection {
                 ? written
                 : new DemandSettings(null, written.alarms(), written.schedules(), connector);
 
+        Map<String, Double> prices = types.prices(region, demand.followsQueue());
         return new PoolSettings(
                 pool.name(),
-                types.kind() == PoolKind.MAC ? mac(pool) : fleet(pool),
+                types.kind() == PoolKind.MAC ? mac(pool, types, prices) : fleet(pool),
                 types.machineTypes(),
                 pool.get("subnets").distinct(item -> item.matching(SUBNET, "use an id such as subnet-0a1b2c3d")),
                 launchTemplate(pool.get("launchTemplate")),
@@ -109,7 +112,7 @@ final class PoolSection {
                 floor(pool.get("min"), max),
                 max,
                 pool.get("monthlyBudget").positiveNumber().orElse(null),
-                types.prices(region, demand.followsQueue()),
+                prices,
                 tags(pool.get("tags")),
                 pool.get("waitCostPerHour").positiveNumber().orElse(DEFAULT_WAIT_COST),
                 connector != null ? AGENT_DRAIN : drain(pool),
@@ -117,11 +120,18 @@ final class PoolSection {
                         ? null
                         : command(pool.get("healthCheck"), "write a shell command, or remove the key")
                                 .orElse(null),
-                demand);
+                demand,
+                pool.get("observe").flag().orElse(false));
     }
 
-    private static MacSettings mac(YamlNode pool) {
-        return new MacSettings(group(pool.get("hostResourceGroup")), licenses(pool.get("licenseConfigurations")));
+    private static MacSettings mac(YamlNode pool, TypesSection types, Map<String, Double> prices) {
+        Double hostPrice = types.machineTypes().isEmpty()
+                ? Double.valueOf(0)
+                : prices.get(types.machineTypes().get(0).type());
+        return new MacSettings(
+                group(pool.get("hostResourceGroup")),
+                licenses(pool.get("licenseConfigurations")),
+                SavingsPlanSection.read(pool, hostPrice));
     }
 
     private static FleetSettings fleet(YamlNode pool) {
@@ -145,7 +155,7 @@ final class PoolSection {
     private static void rejectKeysOfOtherKind(YamlNode pool, PoolKind kind) {
         List<String> keys = kind == PoolKind.MAC
                 ? List.of("purchase", "reservations", "idleDelay")
-                : List.of("hostResourceGroup", "licenseConfigurations");
+                : List.of("hostResourceGroup", "licenseConfigurations", "savingsPlan");
         keys.stream()
                 .map(pool.own()::get)
                 .filter(YamlNode::present)

@@ -5,6 +5,7 @@ import static java.util.Comparator.naturalOrder;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param prices dollars an hour by type: the user's, over the built-in ones for the pool's Mac types
  * @param drain null for {@code drain: none}
  * @param healthCheck a command that exits 0 while the machine's CI agent can take work
+ * @param observe whether the pool only records and learns, and changes nothing in EC2 or the CI system
  */
 public record PoolSettings(
         String name,
@@ -39,7 +41,8 @@ public record PoolSettings(
         double waitCostPerHour,
         @Nullable DrainCommand drain,
         @Nullable String healthCheck,
-        DemandSettings demand) {
+        DemandSettings demand,
+        boolean observe) {
 
     /** An entry of {@code instanceTypes}. */
     public record MachineType(String type, int weight) {}
@@ -68,13 +71,30 @@ public record PoolSettings(
                 0,
                 null,
                 null,
-                new DemandSettings(null, List.of(), List.of()));
+                new DemandSettings(null, List.of(), List.of()),
+                false);
     }
 
     public PoolSettings withWaitCost(double dollarsPerHour) {
+        return copy(kindSettings, dollarsPerHour, observe);
+    }
+
+    /** For a Mac pool only. */
+    public PoolSettings withSavingsPlan(@Nullable SavingsPlan plan) {
+        MacSettings mac = mac().orElseThrow();
+        return copy(
+                new MacSettings(mac.hostResourceGroup(), mac.licenseConfigurations(), plan), waitCostPerHour, observe);
+    }
+
+    /** The pool as it would be with {@code observe} off. */
+    public PoolSettings active() {
+        return copy(kindSettings, waitCostPerHour, false);
+    }
+
+    private PoolSettings copy(KindSettings ofKind, double waitCost, boolean observes) {
         return new PoolSettings(
                 name,
-                kindSettings,
+                ofKind,
                 instanceTypes,
                 subnets,
                 launchTemplate,
@@ -85,10 +105,25 @@ public record PoolSettings(
                 monthlyBudget,
                 prices,
                 tags,
-                dollarsPerHour,
+                waitCost,
                 drain,
                 healthCheck,
-                demand);
+                demand,
+                observes);
+    }
+
+    public Optional<SavingsPlan> savingsPlan() {
+        return mac().map(MacSettings::savingsPlan);
+    }
+
+    /** The hosts that a Savings Plan pays for at a time. */
+    public int committedHosts(Instant time) {
+        return savingsPlan().map(plan -> plan.hostsAt(time)).orElse(0);
+    }
+
+    /** The price of the first instance type, in which a Savings Plan's hosts are counted. */
+    public double firstTypePrice() {
+        return price(instanceTypes.get(0).type());
     }
 
     public PoolKind kind() {

@@ -1,5 +1,6 @@
 package macfleet.config;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,9 @@ record StoredPoolSettings(
         DemandSettings demand,
         List<PurchaseOption> purchase,
         FleetSettings.Reservations reservations,
-        Duration idleDelay) {
+        Duration idleDelay,
+        @Nullable SavingsPlan savingsPlan,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean observe) {
 
     static StoredPoolSettings of(PoolSettings pool) {
         MacSettings mac = pool.mac().orElse(MacSettings.DEFAULT);
@@ -54,12 +57,14 @@ record StoredPoolSettings(
                 pool.demand(),
                 fleet.purchase(),
                 fleet.reservations(),
-                fleet.idleDelay());
+                fleet.idleDelay(),
+                mac.savingsPlan(),
+                pool.observe());
     }
 
     PoolSettings settings() {
         KindSettings ofKind = switch (kind) {
-            case MAC -> new MacSettings(hostResourceGroup, licenseConfigurations);
+            case MAC -> new MacSettings(hostResourceGroup, licenseConfigurations, savingsPlan);
             case FLEET -> new FleetSettings(purchase, reservations, idleDelay);
         };
         return new PoolSettings(
@@ -78,6 +83,7 @@ record StoredPoolSettings(
                 waitCostPerHour,
                 drain,
                 healthCheck,
-                demand);
+                demand,
+                observe);
     }
 }

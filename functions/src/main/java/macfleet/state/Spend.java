@@ -1,15 +1,27 @@
 package macfleet.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 
 /**
- * A month's estimated spend: {@code dollars} at {@code asOf}, and rising at {@code perHour} from then.
+ * A month's estimated spend: {@code dollars} at {@code asOf}, and what it rises by from then.
  *
  * @param since when counting began this month
+ * @param perHour the On-Demand price of all that is billed
+ * @param commitment a stored item may lack it
  */
-public record Spend(Instant since, double dollars, Instant asOf, double perHour) {
+public record Spend(Instant since, double dollars, Instant asOf, double perHour, Commitment commitment) {
+    public Spend {
+        commitment = requireNonNullElse(commitment, Commitment.NONE);
+    }
+
+    public static Spend from(Instant now) {
+        return new Spend(now, 0, now, 0, Commitment.NONE);
+    }
 
     public static Instant monthStart(Instant time) {
         return LocalDate.ofInstant(time, ZoneOffset.UTC)
@@ -29,17 +41,50 @@ public record Spend(Instant since, double dollars, Instant asOf, double perHour)
     /** The same spend, stated at a later time, and from zero if a month has begun. */
     public Spend at(Instant now) {
         Instant month = monthStart(now);
-        return asOf.isBefore(month)
-                ? new Spend(month, perHour * hours(month, now), now, perHour)
-                : new Spend(since, dollars + perHour * hours(asOf, now), now, perHour);
+        Spend spend = asOf.isBefore(month)
+                ? new Spend(month, 0, month, perHour, Commitment.NONE.withTermsOf(commitment))
+                : this;
+        while (commitment.covers() > 0 && !spend.hourEnd().isAfter(now)) {
+            Spend ended = spend.until(spend.hourEnd());
+            spend = new Spend(
+                    ended.since,
+                    ended.dollars,
+                    ended.asOf,
+                    perHour,
+                    ended.commitment.nextHour(Math.min(1, hours(ended.since, ended.asOf))));
+        }
+        return spend.until(now);
     }
 
-    /** Adds a sum and sets the rate. Returns {@code this} if neither changes, so that an idle pass writes nothing. */
-    public Spend with(double extra, double newPerHour, Instant now) {
-        if (extra == 0 && Math.abs(newPerHour - perHour) < 1e-9) {
+    /**
+     * Adds usage that was missed, and sets the rates. Returns {@code this} if nothing changes, so that an idle pass writes nothing.
+     *
+     * @param terms only its price and what it covers are read
+     */
+    public Spend with(double usage, double newPerHour, Commitment terms, Instant now) {
+        if (usage == 0
+                && Math.abs(newPerHour - perHour) < 1e-9
+                && commitment.withTermsOf(terms).equals(commitment)) {
             return this;
         }
         Spend current = at(now);
-        return new Spend(current.since, current.dollars + extra, now, newPerHour);
+        Commitment plan = current.commitment.withTermsOf(terms);
+        return new Spend(
+                current.since, current.dollars + usage - plan.covered(usage), now, newPerHour, plan.using(usage));
+    }
+
+    private Spend until(Instant time) {
+        double hours = hours(asOf, time);
+        double usage = perHour * hours;
+        return new Spend(
+                since,
+                dollars + commitment.perHour() * hours + usage - commitment.covered(usage),
+                time,
+                perHour,
+                commitment.using(usage));
+    }
+
+    private Instant hourEnd() {
+        return asOf.truncatedTo(ChronoUnit.HOURS).plus(1, ChronoUnit.HOURS);
     }
 }

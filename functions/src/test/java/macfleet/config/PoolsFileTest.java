@@ -119,7 +119,8 @@ class PoolsFileTest {
                         "ios",
                         new MacSettings(
                                 "arn:aws:resource-groups:us-east-1:111122223333:group/macs",
-                                List.of("arn:aws:license-manager:us-east-1:111122223333:license-configuration:lic-1")),
+                                List.of("arn:aws:license-manager:us-east-1:111122223333:license-configuration:lic-1"),
+                                null),
                         List.of(new MachineType("mac2-m2.metal", 1), new MachineType("mac2.metal", 1)),
                         List.of("subnet-0a1", "subnet-0b2"),
                         new TemplateRef("ios-runner", "7"),
@@ -147,7 +148,8 @@ class PoolsFileTest {
                                         LocalTime.of(8, 0),
                                         LocalTime.of(19, 0),
                                         ZoneId.of("Europe/Berlin"),
-                                        6)))));
+                                        6))),
+                        false));
     }
 
     @Test

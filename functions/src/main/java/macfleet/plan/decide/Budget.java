@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import macfleet.Formats;
 import macfleet.plan.observe.Observation;
+import macfleet.state.Commitment;
 import macfleet.state.Spend;
 import org.jspecify.annotations.Nullable;
 
@@ -30,10 +31,10 @@ public record Budget(@Nullable Double limit, Spend spend, List<Charge> charges, 
      * @param missed what its new hosts or machines had cost before this pass first saw them
      */
     public static Budget of(Observation pool, double perHour, double missed, List<Charge> charges) {
-        Spend stored = requireNonNullElse(pool.state().monitoring().spend(), new Spend(pool.now(), 0, pool.now(), 0));
+        Spend stored = requireNonNullElse(pool.state().monitoring().spend(), Spend.from(pool.now()));
         return new Budget(
                 pool.settings().monthlyBudget(),
-                stored.with(missed, perHour, pool.now()),
+                stored.with(missed, perHour, Commitment.NONE, pool.now()),
                 List.copyOf(charges),
                 pool.now());
     }

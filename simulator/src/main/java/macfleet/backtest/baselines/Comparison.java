@@ -54,7 +54,8 @@ public final class Comparison {
                 given.healthCheck(),
                 demand.followsQueue()
                         ? new DemandSettings(demand.queue(), List.of(), List.of(), demand.connector())
-                        : demand);
+                        : demand,
+                false);
     }
 
     /** macfleet's run of {@link #pool}, and then the baselines' under the same prices, delays and limits. */
