@@ -22,19 +22,23 @@ public final class JobCounter {
     public static void count(ConnectorTable table, boolean scheduled, Instant now) {
         Routes routes = table.routes();
         Map<String, List<CiJob>> queued = new HashMap<>();
+        Map<String, List<CiJob>> unroutableByConnection = new HashMap<>();
+        Map<String, Integer> running = new HashMap<>();
         Map<String, CiJob> byRunner = new HashMap<>();
         for (JobRow row : table.jobs.open().stream()
                 .sorted(comparing((JobRow each) -> each.job().queuedAt()))
                 .toList()) {
             CiJob job = row.job();
+            Optional<String> pool = routes.poolFor(row.connection(), job);
             if (job.status() == CiJob.Status.QUEUED) {
-                // Jobs with no pool go under their connection's name, which has slashes and so is no pool's.
-                queued.computeIfAbsent(
-                                routes.poolFor(row.connection(), job).orElse(row.connection()),
-                                key -> new ArrayList<>())
+                (pool.isPresent() ? queued : unroutableByConnection)
+                        .computeIfAbsent(pool.orElse(row.connection()), key -> new ArrayList<>())
                         .add(job);
-            } else if (job.status() == CiJob.Status.RUNNING && job.runnerName() != null) {
-                byRunner.put(job.runnerName(), job);
+            } else if (job.status() == CiJob.Status.RUNNING) {
+                pool.ifPresent(name -> running.merge(name, 1, Integer::sum));
+                if (job.runnerName() != null) {
+                    byRunner.put(job.runnerName(), job);
+                }
             }
         }
         Map<String, AgentAccess> access = table.access.all();
@@ -45,15 +49,17 @@ public final class JobCounter {
             PoolRunners runners = PoolRunners.of(route.pool(), access, reports, byRunner, now);
             List<CiJob> waiting = queued.getOrDefault(route.pool(), List.of());
             List<CiJob> unroutable = route.equals(routes.using(connection).get(0))
-                    ? queued.getOrDefault(connection, List.of())
+                    ? unroutableByConnection.getOrDefault(connection, List.of())
                     : List.of();
             PollStatus poll = polls.get(connection);
             CiStatus status = new CiStatus(
                     problem(route.pool(), poll).or(runners::sharedProblem).orElse(null),
                     waiting.isEmpty() ? null : waiting.get(0),
                     unroutable.stream().limit(UNROUTABLE_KEPT).toList());
-            PoolJobs.Sample sample =
-                    new PoolJobs.Sample(now, Math.max(0, waiting.size() - runners.justStarted()), runners.busy());
+            PoolJobs.Sample sample = new PoolJobs.Sample(
+                    now,
+                    Math.max(0, waiting.size() - runners.justStarted()),
+                    route.observes() ? running.getOrDefault(route.pool(), 0) : runners.busy());
             table.pools.update(route.pool(), before -> {
                 PoolJobs last = before.orElse(PoolJobs.NONE);
                 // While the CI system cannot be polled, the counts say nothing about demand.

@@ -15,20 +15,29 @@ import macfleet.model.CiJob;
 public record Routes(String endpoint, List<Route> pools) {
     public static final Routes NONE = new Routes("", List.of());
 
-    /** A pool and its connector. */
-    public record Route(String pool, ConnectorSettings connector) {}
+    /** A pool and its connector. The jobs of one that {@code observes} run on other machines. */
+    public record Route(String pool, ConnectorSettings connector, boolean observes) {}
 
     public static Routes of(String endpoint, List<PoolSettings> pools) {
         return new Routes(
                 endpoint,
                 pools.stream()
-                        .flatMap(pool -> pool.connector().stream().map(connector -> new Route(pool.name(), connector)))
+                        .flatMap(pool -> pool.connector().stream()
+                                .map(connector -> new Route(pool.name(), connector, pool.observe())))
                         .toList());
     }
 
     public Optional<ConnectorSettings> connector(String pool) {
         return pools.stream()
                 .filter(route -> route.pool().equals(pool))
+                .map(Route::connector)
+                .findFirst();
+    }
+
+    /** Empty if the pool has lost its connector or only observes, and so gets no runners. */
+    Optional<ConnectorSettings> givingRunnersTo(String pool) {
+        return pools.stream()
+                .filter(route -> route.pool().equals(pool) && !route.observes())
                 .map(Route::connector)
                 .findFirst();
     }

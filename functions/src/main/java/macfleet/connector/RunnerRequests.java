@@ -28,10 +28,10 @@ public record RunnerRequests(ConnectorTable table, CiSystems systems) {
         if (request.isEmpty()) {
             return new HttpReply(400, "the body needs runner and platform");
         }
-        // A pool that has lost its connector gets no more runners.
+
         ConnectorSettings wanted = access.get().draining()
                 ? null
-                : table.routes().connector(access.get().pool()).orElse(null);
+                : table.routes().givingRunnersTo(access.get().pool()).orElse(null);
         RunnerReport report =
                 table.reports.get(machineId).orElse(RunnerReport.NONE).asked(request.get(), now);
         Answer answer;

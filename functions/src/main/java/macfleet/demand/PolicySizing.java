@@ -3,7 +3,6 @@ package macfleet.demand;
 import java.time.Duration;
 import java.time.Instant;
 import macfleet.config.PoolSettings;
-import macfleet.model.Host;
 import macfleet.policy.CostModel;
 import macfleet.policy.DemandHistory;
 import macfleet.policy.LearnedModel;
@@ -16,16 +15,6 @@ public record PolicySizing(Policy policy, LearnedModel model, CostModel costs, I
     /** The policy needs both job counts, and models a minimum allocation period that only Mac hosts have. */
     public static boolean appliesTo(PoolSettings pool) {
         return pool.mac().isPresent() && pool.demand().countsRunningJobs();
-    }
-
-    public static CostModel costs(PoolSettings pool) {
-        String type = pool.instanceTypes().get(0).type();
-        return new CostModel(
-                pool.price(type),
-                pool.waitCostPerHour(),
-                Host.MINIMUM_ALLOCATION.minus(Host.usualScrub(type)),
-                pool.demand().jobsPerMachine(),
-                pool.max());
     }
 
     @Override

@@ -38,14 +38,9 @@ public record QueueCounts(
     public static QueueCounts of(
             PoolSettings pool, DemandReadings readings, MetricFaults before, Supply supply, Instant now) {
         DemandSettings demand = pool.demand();
-        if (!demand.followsQueue()) {
-            return new QueueCounts(null, null, false, MetricFaults.NONE);
-        }
         DemandHistory reported = readings.fresh(now).orElse(null);
-        if (reported == null) {
-            Instant since = requireNonNullElse(before.missingSince(), now);
-            return new QueueCounts(
-                    null, null, false, new MetricFaults(before.phantomRunning(), before.unservable(), since, null));
+        if (reported == null || !demand.followsQueue()) {
+            return unseen(demand, before, now);
         }
         int unservable = unservable(before, reported);
         boolean idle = reported.lastQueued() > unservable && idle(demand, reported, supply);
@@ -66,6 +61,45 @@ public record QueueCounts(
                         reported,
                         idle,
                         faults);
+    }
+
+    /** Another fleet's counts, as they would be with this many machines. Nothing can be checked against those. */
+    public static QueueCounts ofAnotherFleet(
+            DemandSettings demand, DemandReadings readings, MetricFaults before, int machines, Instant now) {
+        DemandHistory reported = readings.fresh(now).orElse(null);
+        if (reported == null) {
+            return unseen(demand, before, now);
+        }
+        DemandHistory jobs =
+                demand.countsRunningJobs() ? withRoomFor(machines * demand.jobsPerMachine(), reported) : reported;
+        return new QueueCounts(jobs, jobs, false, MetricFaults.NONE);
+    }
+
+    private static DemandHistory withRoomFor(int jobs, DemandHistory reported) {
+        int[] queued = reported.queued().clone();
+        int[] running = reported.running().clone();
+        for (int minute = 0; minute < queued.length; minute++) {
+            if (queued[minute] != DemandHistory.MISSING) {
+                int all = queued[minute] + running[minute];
+                running[minute] = Math.min(jobs, all);
+                queued[minute] = all - running[minute];
+            }
+        }
+        return new DemandHistory(reported.start(), queued, running);
+    }
+
+    private static QueueCounts unseen(DemandSettings demand, MetricFaults before, Instant now) {
+        return new QueueCounts(
+                null,
+                null,
+                false,
+                demand.followsQueue()
+                        ? new MetricFaults(
+                                before.phantomRunning(),
+                                before.unservable(),
+                                requireNonNullElse(before.missingSince(), now),
+                                null)
+                        : MetricFaults.NONE);
     }
 
     public int queued() {

@@ -121,6 +121,17 @@ public final class Deployer {
         if (!leaving.isEmpty()) {
             refuseIfHeld("This deploy drops, renames or changes the kind of a pool", stackState, leaving::contains);
         }
+        Set<String> observing = before.pools().stream()
+                .filter(pool -> !pool.observe()
+                        && after.pool(pool.name()).filter(PoolSettings::observe).isPresent())
+                .map(PoolSettings::name)
+                .collect(toSet());
+        if (!observing.isEmpty()) {
+            refuseIfHeld(
+                    "This deploy turns observe on, after which nothing would be released, for a pool",
+                    stackState,
+                    observing::contains);
+        }
     }
 
     private void refuseIfHeld(String what, StackState stackState, Predicate<String> which) {

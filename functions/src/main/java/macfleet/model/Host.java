@@ -36,18 +36,13 @@ public record Host(
         FAILED
     }
 
-    /** How long a scrub usually takes. A longer one costs nothing, since it is not billed. */
+    /** How long a scrub takes by AWS's account, until a pool has seen its own. */
     public static Duration usualScrub(String type) {
         return Duration.ofMinutes(type.startsWith("mac1.") ? 50 : 110);
     }
 
     public Instant releasableAt() {
         return allocatedAt.plus(MINIMUM_ALLOCATION);
-    }
-
-    /** The first moment at which terminating its Mac saves money: the unbilled scrub then ends as the 24 hours do. */
-    public Instant paidUntil() {
-        return keep ? allocatedAt.plus(Duration.ofDays(36_500)) : releasableAt().minus(usualScrub(type));
     }
 
     public boolean billed() {

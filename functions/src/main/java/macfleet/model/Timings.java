@@ -27,4 +27,9 @@ public record Timings(
 
     public static final Timings FLEET =
             new Timings(Duration.ZERO, ofMinutes(6), ofMinutes(5), ofMinutes(20), ofMinutes(10), ofMinutes(10));
+
+    /** The lead for machines that are known to take this long to boot. */
+    public Duration scheduleLead(Duration boot) {
+        return boot.compareTo(firstJobWithin) > 0 ? scheduleLead.plus(boot).minus(firstJobWithin) : scheduleLead;
+    }
 }

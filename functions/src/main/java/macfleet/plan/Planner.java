@@ -1,6 +1,7 @@
 package macfleet.plan;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import macfleet.config.FleetSettings;
@@ -9,6 +10,7 @@ import macfleet.plan.alerts.BudgetAlerts;
 import macfleet.plan.alerts.ConnectorAlerts;
 import macfleet.plan.alerts.DemandAlerts;
 import macfleet.plan.alerts.PoolAlerts;
+import macfleet.plan.alerts.SavingsPlanAlerts;
 import macfleet.plan.decide.AgentInstalls;
 import macfleet.plan.decide.Budget;
 import macfleet.plan.decide.Plan;
@@ -35,6 +37,9 @@ public record Planner(Policy policy) {
     public Plan plan(PoolSettings settings, PoolState stored, Snapshot snapshot) {
         Scaler scaler = scaler(settings);
         Observation pool = Observer.observe(settings, stored, snapshot);
+        if (settings.observe()) {
+            return ObserveOnly.plan(pool, scaler);
+        }
         Sizing sizing = scaler.size(pool);
         Set<String> neededAgain = DrainCancellations.select(pool, sizing, scaler);
         if (!neededAgain.isEmpty()) {
@@ -52,7 +57,7 @@ public record Planner(Policy policy) {
 
     static Plan decide(Observation pool, Sizing sizing, Scaler scaler) {
         PlanBuilder plan = new PlanBuilder(pool);
-        PoolState state = pool.state().with(sizing.demand());
+        PoolState state = pool.state().with(sizing.demand().withWouldHold(List.of()));
         Budget budget = scaler.budget(pool);
         if (sizing.target().mode() == Target.Mode.PAUSED) {
             PoolAlerts.remindOfPause(pool, plan);
@@ -71,6 +76,7 @@ public record Planner(Policy policy) {
         }
         DrainCancellations.plan(pool, state.machines().drains(), plan);
         BudgetAlerts.raise(budget, plan);
+        SavingsPlanAlerts.raise(pool, plan);
         PoolAlerts.resend(pool, plan);
         return plan.build(sizing.target(), state, budget.spend());
     }

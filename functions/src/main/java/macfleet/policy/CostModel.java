@@ -1,14 +1,29 @@
 package macfleet.policy;
 
 import java.time.Duration;
+import java.util.List;
 
 /**
- * The prices that a policy weighs.
+ * The prices and times that a policy weighs.
  *
- * @param rentPerHour dollars for one host
+ * @param rentPerHour dollars for a host that is bought now
+ * @param heldRents the same for the host of each Mac that the pool has or can launch, the one that it would keep longest first
+ * @param committed how many hosts a Savings Plan pays for, whichever they are
  * @param waitCostPerHour dollars for an hour of one job's waiting
  * @param minimumLease the billed part of a host's 24-hour minimum allocation period
  * @param max the most hosts that the pool may hold
  */
 public record CostModel(
-        double rentPerHour, double waitCostPerHour, Duration minimumLease, int jobsPerMachine, int max) {}
+        double rentPerHour,
+        List<Double> heldRents,
+        int committed,
+        double waitCostPerHour,
+        Duration boot,
+        Duration minimumLease,
+        int jobsPerMachine,
+        int max) {
+    /** Dollars an hour for one Mac's host. Macs are numbered from 1. */
+    double rentPerHour(int mac) {
+        return mac <= heldRents.size() ? heldRents.get(mac - 1) : rentPerHour;
+    }
+}

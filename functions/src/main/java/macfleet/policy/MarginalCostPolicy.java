@@ -11,17 +11,13 @@ final class MarginalCostPolicy implements Policy {
     /** A Mac can be bought at any minute, so it is not bought until it would save this many times its rent at once. */
     private static final double BUY_THRESHOLD = 4;
 
-    /** An idle Mac may lose this many hours of rent, since replacing it costs a boot and a 24-hour minimum. */
-    private static final double ALLOWED_LOSS_HOURS = 0.8;
-
     /** Without queue metrics the pool cannot buy for a burst, so it keeps a Mac that usually saves this share of its rent. */
     private static final double USUAL_LOAD_THRESHOLD = 0.6;
 
     @Override
-    public LearnedModel learn(DemandHistory history, CostModel costs) {
-        Load load = Load.of(HistoryFilter.workThatRan(history), costs.jobsPerMachine())
-                .withoutOddDays();
-        int mostBusy = (history.mostRunning(history.minutes()) + costs.jobsPerMachine() - 1) / costs.jobsPerMachine();
+    public LearnedModel learn(DemandHistory history, int jobsPerMachine) {
+        Load load = Load.of(HistoryFilter.workThatRan(history), jobsPerMachine).withoutOddDays();
+        int mostBusy = (history.mostRunning(history.minutes()) + jobsPerMachine - 1) / jobsPerMachine;
         return load.idle() ? LearnedModel.NONE : LearnedModel.of(history.end(), load, mostBusy);
     }
 
@@ -56,7 +52,7 @@ final class MarginalCostPolicy implements Policy {
                     && costs.waitCostPerHour()
                                     * costs.jobsPerMachine()
                                     * model.savings().at(load, size + 0.5 - load)
-                            >= USUAL_LOAD_THRESHOLD * costs.rentPerHour()) {
+                            >= USUAL_LOAD_THRESHOLD * costs.rentPerHour(size + 1)) {
                 size++;
             }
         }
@@ -67,11 +63,12 @@ final class MarginalCostPolicy implements Policy {
     /** More Macs may be worth keeping than there are. The planner then uses empty hosts, and allocates none. */
     private static Recommendation withoutBuying(
             MarginalValue marginal, LearnedModel model, PolicyInput input, CostModel costs) {
-        double allowedLoss = ALLOWED_LOSS_HOURS * costs.rentPerHour();
+
         int size = input.macs().size();
-        int least = Math.max(Math.min(1, input.recent().lastQueued()), input.paidFor());
+        int free = Math.max(input.paidFor(), Math.min(size, costs.committed()));
+        int least = Math.max(Math.min(1, input.recent().lastQueued()), free);
         int keep = size;
-        while (keep > least && !marginal.keeping(keep, allowedLoss).pays()) {
+        while (keep > least && !marginal.keeping(keep).pays()) {
             keep--;
         }
         if (keep == 0 && size > 0 && !input.roomForHost() && worthNotScrubbing(model, input, costs)) {
@@ -82,18 +79,17 @@ final class MarginalCostPolicy implements Policy {
             return Recommendation.exactly(
                     keep,
                     "Mac " + (keep + 1) + " would save only "
-                            + marginal.keeping(keep + 1, allowedLoss).describe());
+                            + marginal.keeping(keep + 1).describe());
         }
-        while (keep < costs.max() && marginal.launching(keep + 1, allowedLoss).pays()) {
+        while (keep < costs.max() && marginal.launching(keep + 1).pays()) {
             keep++;
         }
         int busy = Math.min(size, (int) Math.ceil(input.busy(costs.jobsPerMachine())));
         String whyNotBuy = whyNotBuy(marginal, size + 1);
         if (keep == least) {
-            return new Recommendation(busy, whyNotBuy, keep, keep > input.paidFor() ? "jobs are queued" : whyNotBuy);
+            return new Recommendation(busy, whyNotBuy, keep, keep > free ? "jobs are queued" : whyNotBuy);
         }
-        CostBenefit last =
-                keep > size ? marginal.launching(size + 1, allowedLoss) : marginal.keeping(size, allowedLoss);
+        CostBenefit last = keep > size ? marginal.launching(size + 1) : marginal.keeping(size);
         return new Recommendation(
                 busy, whyNotBuy, keep, "Mac " + Math.min(keep, size + 1) + " saves " + last.describe());
     }
@@ -104,7 +100,7 @@ final class MarginalCostPolicy implements Policy {
         // A few weeks hold too few jobs of a small pool to trust one quiet hour.
         double jobs = Math.max(
                 model.jobsWithin(input.now(), scrub), model.jobsWithin(input.now(), scrub.multipliedBy(24)) / 24);
-        return jobs * costs.jobsPerMachine() * costs.waitCostPerHour() / 2 > costs.rentPerHour();
+        return jobs * costs.jobsPerMachine() * costs.waitCostPerHour() / 2 > costs.rentPerHour(1);
     }
 
     private static boolean worthBuying(MarginalValue marginal, int mac) {

@@ -2,15 +2,14 @@ package macfleet.policy;
 
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /** What each Mac of a pool would save in the coming day, seen from this minute. Macs are numbered from 1. */
 final class MarginalValue {
-    /** The day is cut into spans at these minutes from now. The first span is a boot. */
-    private static final int[] EDGES = IntStream.concat(
-                    IntStream.of(0, 10, 20, 30, 45, 60, 90),
-                    IntStream.rangeClosed(2, 24).map(hour -> 60 * hour))
-            .toArray();
+    /** The day is cut into spans: of about ten minutes during a boot, then ending this many minutes after it, and then of an hour. */
+    private static final int[] AFTER_BOOT = {10, 20, 35, 50, 80};
+
+    /** An idle Mac may lose this many hours of rent, since replacing it costs a boot and a 24-hour minimum. */
+    private static final double ALLOWED_LOSS_HOURS = 0.8;
 
     /** The learned savings already hold ordinary bursts, so the present one counts only in part. */
     private static final double BURST_SHARE = 0.6;
@@ -22,7 +21,12 @@ final class MarginalValue {
     private static final double KEEP_BONUS = 1.3;
 
     private final LearnedModel model;
-    private final double rentPerMinute;
+    private final CostModel costs;
+
+    /** Where each span begins, in minutes from now. */
+    private final int[] edges;
+
+    private final int bootSpans;
     private final double waitPerMinute;
     private final int spans;
     private final int size;
@@ -32,18 +36,21 @@ final class MarginalValue {
 
     MarginalValue(LearnedModel model, PolicyInput input, CostModel costs) {
         this.model = model;
-        this.rentPerMinute = costs.rentPerHour() / 60;
+        this.costs = costs;
+        int boot = (int) Math.max(1, costs.boot().toMinutes());
+        this.bootSpans = Math.max(1, (boot + 5) / 10);
+        this.edges = edges(boot, bootSpans);
         this.waitPerMinute = costs.waitCostPerHour() * costs.jobsPerMachine() / 60;
-        this.spans = Math.max(2, spansWithin(costs.minimumLease().toMinutes()));
+        this.spans = spansWithin(costs.minimumLease().toMinutes());
         this.size = input.macs().size();
         this.busy = input.busy(costs.jobsPerMachine());
         ShortTermForecast forecast = ShortTermForecast.of(model, input, costs.jobsPerMachine());
         this.loads = new double[spans];
         Arrays.setAll(loads, span -> forecast.loadIn(middle(span)));
-        this.paidFor = new int[EDGES.length];
+        this.paidFor = new int[edges.length];
         for (Instant paidUntil : input.macs()) {
             long minutes = (paidUntil.toEpochMilli() - input.now().toEpochMilli()) / 60_000;
-            for (int span = 0; span < spans && EDGES[span] <= minutes; span++) {
+            for (int span = 0; span < spans && edges[span] <= minutes; span++) {
                 paidFor[span]++;
             }
         }
@@ -52,24 +59,27 @@ final class MarginalValue {
     /** The first minutes of a Mac that is bought now, once it has booted. */
     CostBenefit onArrival(int mac) {
         Projection projection = new Projection(mac);
-        projection.next();
+        projection.boot();
         return projection.next();
     }
 
     /**
      * Buying the Mac, and terminating one at the best time. An older host can be released in its place, so the rest of the
-     * 24-hour minimum costs only in the hours when more Macs are paid for than are worth their rent.
+     * 24-hour minimum costs only in the hours when more Macs are paid for than are worth their rent, and than a Savings Plan covers.
      */
     CostBenefit buying(int mac) {
         double[] wasted = new double[spans + 1];
-        for (int span = spans - 1; span > 0; span--) {
-            double worth = waitPerMinute * usuallySaved(span, paidFor[span] + mac - size);
-            wasted[span] = wasted[span + 1] + Math.max(0, rentPerMinute - worth) * length(span);
+        for (int span = spans - 1; span > bootSpans; span--) {
+            int lastPaidFor = paidFor[span] + mac - size;
+            double loss = lastPaidFor <= costs.committed()
+                    ? 0
+                    : costs.rentPerHour(mac) / 60 - waitPerMinute * usuallySaved(span, lastPaidFor);
+            wasted[span] = wasted[span + 1] + Math.max(0, loss) * length(span);
         }
         Projection projection = new Projection(mac);
         CostBenefit held = projection.boot().plus(projection.next());
-        CostBenefit best = held.plusRent(wasted[2]);
-        for (int span = 2; span < spans; span++) {
+        CostBenefit best = held.plusRent(wasted[bootSpans + 1]);
+        for (int span = bootSpans + 1; span < spans; span++) {
             held = held.plus(projection.next());
             if (held.gain() - wasted[span + 1] > best.gain()) {
                 best = held.plusRent(wasted[span + 1]);
@@ -78,18 +88,19 @@ final class MarginalValue {
         return best;
     }
 
-    /** Keeping the Mac until it has paid its rent, or else until it has lost {@code allowedLoss} dollars. */
-    CostBenefit keeping(int mac, double allowedLoss) {
-        return hold(new Projection(mac), CostBenefit.NOTHING, allowedLoss);
+    /** Keeping the Mac until it has paid its rent, or else until it has lost too much. */
+    CostBenefit keeping(int mac) {
+        return hold(new Projection(mac), CostBenefit.NOTHING);
     }
 
     /** The same for a Mac that is launched on an empty host, and so saves nothing until it has booted. */
-    CostBenefit launching(int mac, double allowedLoss) {
+    CostBenefit launching(int mac) {
         Projection projection = new Projection(mac);
-        return hold(projection, projection.boot(), allowedLoss);
+        return hold(projection, projection.boot());
     }
 
-    private CostBenefit hold(Projection projection, CostBenefit soFar, double allowedLoss) {
+    private CostBenefit hold(Projection projection, CostBenefit soFar) {
+        double allowedLoss = ALLOWED_LOSS_HOURS * costs.rentPerHour(projection.macs);
         CostBenefit held = soFar;
         while (projection.span < spans && !held.pays() && held.gain() >= -allowedLoss) {
             CostBenefit next = projection.next();
@@ -102,16 +113,30 @@ final class MarginalValue {
         return model.savings().at(loads[span], mac - 0.5 - loads[span]);
     }
 
-    private static int spansWithin(long minutes) {
-        return (int) IntStream.of(EDGES).skip(1).filter(edge -> edge <= minutes).count();
+    private static int[] edges(int boot, int bootSpans) {
+        int firstHour = (boot + 110 + 59) / 60;
+        int[] edges = new int[bootSpans + 1 + AFTER_BOOT.length + 25 - firstHour];
+        Arrays.setAll(
+                edges,
+                span -> span <= bootSpans
+                        ? boot * span / bootSpans
+                        : span - bootSpans <= AFTER_BOOT.length
+                                ? boot + AFTER_BOOT[span - bootSpans - 1]
+                                : 60 * (25 - edges.length + span));
+        return edges;
     }
 
-    private static int length(int span) {
-        return EDGES[span + 1] - EDGES[span];
+    private int spansWithin(long minutes) {
+        int found = Arrays.binarySearch(edges, (int) minutes);
+        return found >= 0 ? found : -found - 2;
     }
 
-    private static double middle(int span) {
-        return (EDGES[span] + EDGES[span + 1]) / 2.0;
+    private int length(int span) {
+        return edges[span + 1] - edges[span];
+    }
+
+    private double middle(int span) {
+        return (edges[span] + edges[span + 1]) / 2.0;
     }
 
     /** Follows the jobs that are there now as a fleet of {@code macs} works them off, span by span. */
@@ -124,10 +149,13 @@ final class MarginalValue {
             this.macs = macs;
         }
 
-        /** The first span, in which a new Mac only costs. */
+        /** The first spans, in which a new Mac only costs. */
         CostBenefit boot() {
-            CostBenefit first = next();
-            return new CostBenefit(0, first.rent(), first.minutes());
+            CostBenefit booting = CostBenefit.NOTHING;
+            while (span < bootSpans) {
+                booting = booting.plus(next());
+            }
+            return new CostBenefit(0, booting.rent(), booting.minutes());
         }
 
         /** What the last of the Macs saves in the next span. */
@@ -145,7 +173,7 @@ final class MarginalValue {
                 saved = Math.max(saved, 1) + queued / Math.max(macs - load, Math.sqrt(macs));
             }
             span++;
-            return new CostBenefit(saved * waitPerMinute * minutes, rentPerMinute * minutes, minutes);
+            return new CostBenefit(saved * waitPerMinute * minutes, costs.rentPerHour(macs) / 60 * minutes, minutes);
         }
 
         /** A queue shrinks as fast as the spare Macs finish jobs; after that the excess ends with its jobs. */

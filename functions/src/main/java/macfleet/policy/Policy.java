@@ -20,7 +20,7 @@ public interface Policy {
     }
 
     /** The slow part: digests up to {@link #MEMORY} of history. */
-    LearnedModel learn(DemandHistory history, CostModel costs);
+    LearnedModel learn(DemandHistory history, int jobsPerMachine);
 
     /** The quick part, run every minute. */
     Recommendation recommend(LearnedModel model, PolicyInput input, CostModel costs);

@@ -8,6 +8,8 @@ package macfleet.policy;
  *     It is at least {@code grow}
  */
 public record Recommendation(int grow, String whyGrow, int keep, String whyKeep) {
+    public static final Recommendation NOTHING = exactly(0, "");
+
     public static Recommendation exactly(int machines, String why) {
         return new Recommendation(machines, why, machines, why);
     }

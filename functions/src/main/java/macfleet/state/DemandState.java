@@ -1,31 +1,42 @@
 package macfleet.state;
 
+import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What sizing a pool carries from one pass to the next. */
+/**
+ * What sizing a pool carries from one pass to the next.
+ *
+ * @param wouldHold in a pool that only observes, until when each machine that it would hold would be paid for
+ */
 public record DemandState(
         AlarmLevel alarms,
         MetricFaults metricFaults,
         @Nullable Stall stall,
         @Nullable Backlog backlog,
-        @Nullable IdleCapacity idle) {
+        @Nullable IdleCapacity idle,
+        List<Instant> wouldHold) {
     public DemandState with(AlarmLevel level) {
-        return new DemandState(level, metricFaults, stall, backlog, idle);
+        return new DemandState(level, metricFaults, stall, backlog, idle, wouldHold);
     }
 
     public DemandState with(MetricFaults faults) {
-        return new DemandState(alarms, faults, stall, backlog, idle);
+        return new DemandState(alarms, faults, stall, backlog, idle, wouldHold);
     }
 
     public DemandState withStall(@Nullable Stall newStall) {
-        return new DemandState(alarms, metricFaults, newStall, backlog, idle);
+        return new DemandState(alarms, metricFaults, newStall, backlog, idle, wouldHold);
     }
 
     public DemandState withBacklog(@Nullable Backlog newBacklog) {
-        return new DemandState(alarms, metricFaults, stall, newBacklog, idle);
+        return new DemandState(alarms, metricFaults, stall, newBacklog, idle, wouldHold);
     }
 
     public DemandState withIdle(@Nullable IdleCapacity newIdle) {
-        return new DemandState(alarms, metricFaults, stall, backlog, newIdle);
+        return new DemandState(alarms, metricFaults, stall, backlog, newIdle, wouldHold);
+    }
+
+    public DemandState withWouldHold(List<Instant> machines) {
+        return new DemandState(alarms, metricFaults, stall, backlog, idle, machines);
     }
 }

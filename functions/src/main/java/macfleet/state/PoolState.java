@@ -22,7 +22,8 @@ public record PoolState(
         MachineRecords machines,
         DemandState demand,
         Backoffs backoffs,
-        Monitoring monitoring) {
+        Monitoring monitoring,
+        LearnedTimes times) {
     public static final PoolState EMPTY = new PoolState(
             null,
             null,
@@ -30,24 +31,25 @@ public record PoolState(
             new Purchases(0, Map.of(), List.of(), null, null),
             Map.of(),
             new MachineRecords(Map.of(), Map.of(), Map.of()),
-            new DemandState(AlarmLevel.NONE, MetricFaults.NONE, null, null, null),
+            new DemandState(AlarmLevel.NONE, MetricFaults.NONE, null, null, null, List.of()),
             new Backoffs(Map.of()),
-            new Monitoring(null, new Timers(Map.of()), new SentAlerts(Map.of(), List.of())));
+            new Monitoring(null, new Timers(Map.of()), new SentAlerts(Map.of(), List.of())),
+            LearnedTimes.NONE);
 
     public PoolState withLock(@Nullable LockedPlan next) {
-        return new PoolState(next, preflight, breaker, purchases, hosts, machines, demand, backoffs, monitoring);
+        return new PoolState(next, preflight, breaker, purchases, hosts, machines, demand, backoffs, monitoring, times);
     }
 
     public PoolState withPreflight(@Nullable Preflight next) {
-        return new PoolState(lock, next, breaker, purchases, hosts, machines, demand, backoffs, monitoring);
+        return new PoolState(lock, next, breaker, purchases, hosts, machines, demand, backoffs, monitoring, times);
     }
 
     public PoolState with(CircuitBreaker next) {
-        return new PoolState(lock, preflight, next, purchases, hosts, machines, demand, backoffs, monitoring);
+        return new PoolState(lock, preflight, next, purchases, hosts, machines, demand, backoffs, monitoring, times);
     }
 
     public PoolState with(Purchases next) {
-        return new PoolState(lock, preflight, breaker, next, hosts, machines, demand, backoffs, monitoring);
+        return new PoolState(lock, preflight, breaker, next, hosts, machines, demand, backoffs, monitoring, times);
     }
 
     public PoolState withHosts(Map<String, HostRecord> records) {
@@ -62,23 +64,28 @@ public record PoolState(
                         machines,
                         demand,
                         backoffs,
-                        monitoring);
+                        monitoring,
+                        times);
     }
 
     public PoolState with(MachineRecords next) {
-        return new PoolState(lock, preflight, breaker, purchases, hosts, next, demand, backoffs, monitoring);
+        return new PoolState(lock, preflight, breaker, purchases, hosts, next, demand, backoffs, monitoring, times);
     }
 
     public PoolState with(DemandState next) {
-        return new PoolState(lock, preflight, breaker, purchases, hosts, machines, next, backoffs, monitoring);
+        return new PoolState(lock, preflight, breaker, purchases, hosts, machines, next, backoffs, monitoring, times);
     }
 
     public PoolState with(Backoffs next) {
-        return new PoolState(lock, preflight, breaker, purchases, hosts, machines, demand, next, monitoring);
+        return new PoolState(lock, preflight, breaker, purchases, hosts, machines, demand, next, monitoring, times);
     }
 
     public PoolState with(Monitoring next) {
-        return new PoolState(lock, preflight, breaker, purchases, hosts, machines, demand, backoffs, next);
+        return new PoolState(lock, preflight, breaker, purchases, hosts, machines, demand, backoffs, next, times);
+    }
+
+    public PoolState with(LearnedTimes next) {
+        return new PoolState(lock, preflight, breaker, purchases, hosts, machines, demand, backoffs, monitoring, next);
     }
 
     public PoolState withHost(String id, HostRecord host) {

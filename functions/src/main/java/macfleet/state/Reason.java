@@ -51,6 +51,8 @@ public enum Reason {
     RUNNER_DOWN,
     JOB_TIMEOUT,
     DRAIN_CANCELLED,
+    SAVINGS_PLAN,
+    OBSERVING,
     ERROR;
 
     @JsonValue

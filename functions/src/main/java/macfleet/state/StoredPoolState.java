@@ -32,7 +32,9 @@ record StoredPoolState(
         @Nullable Stall stall,
         @Nullable Backlog backlog,
         @Nullable Instant alarmsSilentSince,
-        @Nullable List<Decision> unsentAlerts) {
+        @Nullable List<Decision> unsentAlerts,
+        @Nullable LearnedTimes times,
+        @Nullable List<Instant> wouldHold) {
 
     static StoredPoolState of(PoolState state) {
         Purchases bought = state.purchases();
@@ -62,7 +64,9 @@ record StoredPoolState(
                 demand.stall(),
                 demand.backlog(),
                 demand.alarms().silentSince(),
-                monitoring.alerts().unsent());
+                monitoring.alerts().unsent(),
+                state.times(),
+                demand.wouldHold());
     }
 
     PoolState state() {
@@ -78,11 +82,13 @@ record StoredPoolState(
                         requireNonNullElse(metricFaults, MetricFaults.NONE),
                         stall,
                         backlog,
-                        surplus),
+                        surplus,
+                        requireNonNullElse(wouldHold, List.of())),
                 new Backoffs(Maps.copyOf(setbacks)),
                 new Monitoring(
                         spend,
                         new Timers(Maps.copyOf(conditions)),
-                        new SentAlerts(Maps.copyOf(alerted), requireNonNullElse(unsentAlerts, List.of()))));
+                        new SentAlerts(Maps.copyOf(alerted), requireNonNullElse(unsentAlerts, List.of()))),
+                requireNonNullElse(times, LearnedTimes.NONE));
     }
 }

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import macfleet.model.Host;
 import macfleet.model.Machine;
 import macfleet.plan.observe.Observation;
 import macfleet.plan.observe.PoolHost;
@@ -18,14 +17,15 @@ import macfleet.state.Purchase;
 /** What a pool still holds, or may hold: the resources that deleting it or its stack would orphan. */
 public record HeldResources(String pool, List<String> ids, Instant goneBy) {
     public static Optional<HeldResources> of(Observation pool) {
+        if (pool.settings().observe() && pool.boughtByMacfleet().isEmpty()) {
+            return Optional.empty();
+        }
         Instant now = pool.now();
         Set<String> ids = new TreeSet<>();
         Instant goneBy = now.plus(Purchase.SETTLES_IN);
         for (PoolHost host : pool.hosts().all()) {
             ids.add(host.id());
-            Instant scrubbed = host.use() == PoolHost.Use.EMPTY
-                    ? now
-                    : now.plus(Host.usualScrub(host.ec2().type()));
+            Instant scrubbed = host.use() == PoolHost.Use.EMPTY ? now : now.plus(host.scrub());
             goneBy = host.ec2().keep()
                     ? goneBy
                     : Collections.max(List.of(goneBy, scrubbed, host.ec2().releasableAt()));

@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.List;
@@ -49,6 +50,8 @@ class PoolsFileTest {
                 min: 1
                 max: 20
                 monthlyBudget: 12000
+                savingsPlan: {hosts: 8, discount: 0.44, until: 2029-03-31}
+                observe: true
                 tags: {team: Mobilé}
                 waitCostPerHour: 2.5
                 drain: {command: stop-agent}
@@ -120,7 +123,7 @@ class PoolsFileTest {
                         new MacSettings(
                                 "arn:aws:resource-groups:us-east-1:111122223333:group/macs",
                                 List.of("arn:aws:license-manager:us-east-1:111122223333:license-configuration:lic-1"),
-                                null),
+                                new SavingsPlan(8, 0.44, LocalDate.of(2029, 3, 31))),
                         List.of(new MachineType("mac2-m2.metal", 1), new MachineType("mac2.metal", 1)),
                         List.of("subnet-0a1", "subnet-0b2"),
                         new TemplateRef("ios-runner", "7"),
@@ -149,7 +152,7 @@ class PoolsFileTest {
                                         LocalTime.of(19, 0),
                                         ZoneId.of("Europe/Berlin"),
                                         6))),
-                        false));
+                        true));
     }
 
     @Test

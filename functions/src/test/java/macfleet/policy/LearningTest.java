@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import macfleet.Json;
@@ -15,7 +16,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LearningTest {
-    private static final CostModel COSTS = new CostModel(0.878, 10, Duration.ofMinutes(1330), 1, 200);
+    private static final CostModel COSTS =
+            new CostModel(0.878, List.of(), 0, 10, Duration.ofMinutes(10), Duration.ofMinutes(1330), 1, 200);
 
     @Test
     void expectsOfficeHoursAndAQuietNight() {
@@ -150,7 +152,7 @@ class LearningTest {
     }
 
     private static LearnedModel learn(DemandHistory history) {
-        return Policy.standard().learn(history, COSTS);
+        return Policy.standard().learn(history, 1);
     }
 
     private static double loadAt(LearnedModel model, int hoursLater) {

@@ -112,7 +112,8 @@ class RecommendationTest {
                 new WaitSavings(1, List.of(new WaitSavings.Curve(1, List.of(0.1, 0.0)))),
                 1);
         DemandHistory quiet = new DemandHistory(OfficeHistory.MONDAY, new int[120], new int[120]);
-        CostModel costs = new CostModel(0.878, 10, Duration.ofMinutes(1330), 1, 2);
+        CostModel costs =
+                new CostModel(0.878, List.of(), 0, 10, Duration.ofMinutes(10), Duration.ofMinutes(1330), 1, 2);
 
         assertThat(Stream.of(true, false)
                         .map(room -> Policy.standard()
@@ -158,7 +159,7 @@ class RecommendationTest {
         /** Gives it three weeks of history, and moves it to this hour of the Tuesday after them. */
         Pool atHour(int hour) {
             DemandHistory history = new OfficeHistory().weeks(3, 1).days(2, 1).until(hour);
-            model = Policy.standard().learn(history, costs());
+            model = Policy.standard().learn(history, jobsPerMachine);
             now = history.end();
             return this;
         }
@@ -198,7 +199,15 @@ class RecommendationTest {
         }
 
         private CostModel costs() {
-            return new CostModel(0.878, waitCost, Duration.ofMinutes(1330), jobsPerMachine, MAX);
+            return new CostModel(
+                    0.878,
+                    List.of(),
+                    0,
+                    waitCost,
+                    Duration.ofMinutes(10),
+                    Duration.ofMinutes(1330),
+                    jobsPerMachine,
+                    MAX);
         }
     }
 }

@@ -23,7 +23,8 @@ public final class BudgetAlerts {
         double forecast = counted < 24
                 ? 0
                 : budget.spent() * (1 + Spend.hours(budget.now(), Spend.monthEnd(budget.now())) / counted);
-        if (budget.spent() > limit && budget.spend().perHour() > 0) {
+        if (budget.spent() > limit
+                && budget.spend().perHour() > budget.spend().commitment().covers() + 0.001) {
             plan.alert(
                     Reason.BUDGET,
                     "overspent",
@@ -34,7 +35,9 @@ public final class BudgetAlerts {
                     budget,
                     plan,
                     "nearly spent",
-                    "Unless it is paused, the pool shrinks to nothing before the budget is passed. Raise monthlyBudget to keep it working.");
+                    "Unless it is paused, the pool shrinks to "
+                            + (budget.spend().commitment().covers() > 0 ? "what its Savings Plan covers" : "nothing")
+                            + " before the budget is passed. Raise monthlyBudget to keep it working.");
         } else if (forecast > limit) {
             onceAMonth(
                     budget,

@@ -18,6 +18,11 @@ public final class ConnectorAlerts {
     private ConnectorAlerts() {}
 
     public static void raise(Observation pool, PlanBuilder plan) {
+        raiseForConnection(pool, plan);
+        raiseForMachines(pool, plan);
+    }
+
+    public static void raiseForConnection(Observation pool, PlanBuilder plan) {
         CiStatus ci = pool.snapshot().health().ci();
         if (ci.problem() != null && pool.snapshot().configStatus() == Snapshot.ConfigStatus.CONFIGURED) {
             plan.note(Reason.CI_UNAVAILABLE, ci.problem());
@@ -38,6 +43,9 @@ public final class ConnectorAlerts {
                                 + (job.publicProject()
                                         ? ", and its repository is public, which needs publicRepositories: true."
                                         : ".")));
+    }
+
+    private static void raiseForMachines(Observation pool, PlanBuilder plan) {
         Duration timeout = pool.settings().connector().orElseThrow().jobs().timeout();
         for (PoolMachine machine : pool.machines().live()) {
             RunnerStatus runner = machine.runner();

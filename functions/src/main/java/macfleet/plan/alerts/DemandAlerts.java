@@ -74,7 +74,7 @@ public final class DemandAlerts {
         }
     }
 
-    private static void unusableMetrics(Observation pool, Sizing sizing, PlanBuilder plan) {
+    public static void unusableMetrics(Observation pool, Sizing sizing, PlanBuilder plan) {
         MetricFaults faults = sizing.demand().metricFaults();
         String follows = PolicySizing.appliesTo(pool.settings())
                 ? "follows its usual daily pattern"

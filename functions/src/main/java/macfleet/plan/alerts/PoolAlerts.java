@@ -18,6 +18,7 @@ import macfleet.state.CircuitBreaker;
 import macfleet.state.Decision;
 import macfleet.state.MachineRecord;
 import macfleet.state.Reason;
+import org.apache.commons.lang3.StringUtils;
 
 /** Alerts on failed launches, AWS errors, and a pool that is paused or unknown. */
 public final class PoolAlerts {
@@ -61,6 +62,18 @@ public final class PoolAlerts {
                         () -> backoff.why().text() + ". macfleet tries again; if it persists, run `macfleet doctor`.");
             }
         });
+    }
+
+    /** A deploy that turns observe on is refused while the pool holds anything, but a rollback is never refused. */
+    public static void unmanaged(Observation pool, PlanBuilder plan) {
+        List<String> bought = pool.boughtByMacfleet();
+        if (!bought.isEmpty()) {
+            plan.alert(
+                    Reason.OBSERVING,
+                    "bought",
+                    () -> "The pool only observes, so it will not release what it bought earlier: "
+                            + StringUtils.abbreviate(String.join(", ", bought), 400) + ". Deploy it without observe.");
+        }
     }
 
     public static void remindOfPause(Observation pool, PlanBuilder plan) {

@@ -23,6 +23,7 @@ import macfleet.plan.observe.PoolMachine;
 import macfleet.plan.size.Sizer;
 import macfleet.plan.size.Sizing;
 import macfleet.plan.size.Target;
+import macfleet.policy.Recommendation;
 import macfleet.state.Action;
 import macfleet.state.BackoffKey;
 import macfleet.state.Decision;
@@ -42,7 +43,8 @@ public record FleetScaler(FleetSettings fleet) implements Scaler {
         QueueSizing bySize = demand.countsRunningJobs()
                 ? new JobCountSizing(demand.jobsPerMachine())
                 : new QueueLengthSizing(demand.jobsPerMachine(), fleet.timings());
-        Sizing sizing = Sizer.size(pool, new QueueDemand(bySize, GrowthLimit.FLEET, demand.jobsPerMachine()));
+        Sizing sizing = Sizer.size(
+                pool, new QueueDemand(bySize, GrowthLimit.FLEET, demand.jobsPerMachine()), Recommendation.NOTHING);
         Target target = sizing.target();
         int serving = MachineInventory.units(pool.machines().serving());
         if (serving <= sizing.scaleInTo()) {

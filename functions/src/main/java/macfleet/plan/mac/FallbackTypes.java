@@ -39,7 +39,7 @@ final class FallbackTypes {
     /** Whether macfleet allocated the host, its paid time is over, and the first type is cheaper and may be available. */
     static boolean dearerThanNeeded(Observation pool, PoolHost host) {
         LaunchSpec spec = pool.state().launchSpec();
-        if (spec == null || host.handedOver() || pool.now().isBefore(host.ec2().paidUntil())) {
+        if (spec == null || host.handedOver() || pool.now().isBefore(host.paidUntil())) {
             return false;
         }
         String first = spec.placements().get(0).type();

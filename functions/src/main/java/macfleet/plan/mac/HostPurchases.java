@@ -20,7 +20,6 @@ import macfleet.plan.size.Target;
 import macfleet.state.Action;
 import macfleet.state.BackoffKey;
 import macfleet.state.CircuitBreaker;
-import macfleet.state.Decision;
 import macfleet.state.Drain;
 import macfleet.state.LaunchSpec;
 import macfleet.state.Placement;
@@ -51,8 +50,7 @@ final class HostPurchases {
                             + pool.settings().max() + " hosts, scrubbing ones included");
         }
         int count = Math.min(shortfall, Math.min(allowed, launches.hostsLeft()));
-        boolean buying =
-                count > 0 && buy(pool, count, launches.budget(), sizing.target().whyGrow(), plan);
+        boolean buying = count > 0 && buy(pool, count, launches, sizing.target(), plan);
         if (launches.limited() || allowed < shortfall) {
             limit.explain(plan);
         }
@@ -87,7 +85,9 @@ final class HostPurchases {
         return (int) Math.max(forQueue, target.firm() - macs - backSoon - backLater);
     }
 
-    private static boolean buy(Observation pool, int wanted, Budget budget, Decision why, PlanBuilder plan) {
+    /** Above the firm target, a Mac was weighed at the first open type's price. If that type is short, the next plan weighs a dearer one. */
+    private static boolean buy(Observation pool, int wanted, MacLaunches launches, Target target, PlanBuilder plan) {
+        Budget budget = launches.budget();
         LaunchSpec spec = requireNonNull(pool.state().launchSpec());
         List<Placement> open = spec.placements().stream()
                 .filter(placement -> !pool.state().ruledOut(placement, pool.now()))
@@ -98,6 +98,7 @@ final class HostPurchases {
                     "every type and zone has lately been short of hosts or of quota; they are tried again in minutes");
             return false;
         }
+        double weighed = pool.settings().price(open.get(0).type());
         int count = Math.min(
                 wanted,
                 open.stream()
@@ -111,12 +112,14 @@ final class HostPurchases {
         if (count > 0) {
             List<Placement> withinBudget = open.stream()
                     .filter(placement -> affordable(pool, budget, placement.type()) >= count)
+                    .filter(placement -> launches.macs() + count <= target.firm()
+                            || pool.settings().price(placement.type()) <= weighed)
                     .toList();
             plan.add(new Action.BuyHosts(
                     count,
                     withinBudget,
                     spec.hostGroup() != null,
-                    why.explaining("buying " + Formats.count(count, "host"))));
+                    target.whyGrow().explaining("buying " + Formats.count(count, "host"))));
         }
         return count > 0;
     }
@@ -149,10 +152,7 @@ final class HostPurchases {
         return host.record()
                 .lastScrub()
                 .filter(start ->
-                        Duration.between(start.plus(Host.usualScrub(host.ec2().type())), now)
-                                        .abs()
-                                        .compareTo(SCRUB_ENDING)
-                                <= 0)
+                        Duration.between(start.plus(host.scrub()), now).abs().compareTo(SCRUB_ENDING) <= 0)
                 .isPresent();
     }
 }

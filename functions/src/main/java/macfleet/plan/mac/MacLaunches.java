@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -43,6 +44,9 @@ record MacLaunches(int launched, int macs, Set<String> neededHosts, int hostsLef
     /** An empty host that is needed, but that cannot be launched on, is kept this long before it is released. */
     private static final Duration AWAITS_LAUNCH_FOR = Duration.ofHours(3);
 
+    /** Empty hosts are used in this order. */
+    static final Comparator<PoolHost> ORDER = comparing(PoolHost::paidUntil).reversed();
+
     static MacLaunches plan(Observation pool, Target target, Budget before, LaunchLimit limit, PlanBuilder plan) {
         Budget budget = before;
         Set<String> needed = new HashSet<>();
@@ -51,7 +55,7 @@ record MacLaunches(int launched, int macs, Set<String> neededHosts, int hostsLef
         int launched = 0;
         boolean limited = false;
         List<PoolHost> empty = new ArrayList<>(pool.hosts().with(PoolHost.Use.EMPTY));
-        empty.sort(comparing((PoolHost host) -> host.ec2().paidUntil()).reversed());
+        empty.sort(ORDER);
         for (PoolHost each : empty) {
             Host host = each.ec2();
             Decision why = reasonToUse(pool, each, target, macs, budget);
@@ -89,7 +93,7 @@ record MacLaunches(int launched, int macs, Set<String> neededHosts, int hostsLef
             Observation pool, PoolHost empty, Target target, int macs, Budget budget) {
         Host host = empty.ec2();
         boolean paid =
-                host.paidUntil().isAfter(pool.now().plus(budget.limit() == null ? WORTH_A_LAUNCH : Budget.WIND_DOWN));
+                empty.paidUntil().isAfter(pool.now().plus(budget.limit() == null ? WORTH_A_LAUNCH : Budget.WIND_DOWN));
         if (macs >= target.ceiling() || (empty.record().leaving() && FallbackTypes.dearerThanNeeded(pool, empty))) {
             return null;
         }

@@ -32,23 +32,25 @@ public record MacScaler(Policy policy) implements Scaler {
         PoolSettings settings = pool.settings();
         int jobsPerMachine = settings.demand().jobsPerMachine();
         QueueSizing sizing = PolicySizing.appliesTo(settings)
-                ? new PolicySizing(policy, pool.snapshot().demand().model(), PolicySizing.costs(settings), pool.now())
+                ? new PolicySizing(policy, pool.snapshot().demand().model(), HostCosts.model(pool), pool.now())
                 : new QueueLengthSizing(jobsPerMachine, settings.timings());
-        return Sizer.size(pool, new QueueDemand(sizing, GrowthLimit.MAC, jobsPerMachine));
+        return Sizer.size(pool, new QueueDemand(sizing, GrowthLimit.MAC, jobsPerMachine), HostCosts.committed(pool));
     }
 
-    /** A host is owed for its first 24 hours. One that is marked to keep is taken to be paid for some other way. */
+    /** A host is owed for its first 24 hours. One that is marked to keep is taken to be paid for: by a Savings Plan as far as that goes, or else in some other way. */
     @Override
     public Budget budget(Observation pool) {
         List<Budget.Charge> charges = new ArrayList<>();
         double perHour = 0;
         double missed = 0;
+        double kept = 0;
         for (PoolHost each : pool.hosts().all()) {
             Host host = each.ec2();
+            double price = pool.settings().price(host.type());
             if (host.keep() || host.state() == Host.State.FAILED) {
+                kept += host.billed() ? price : 0;
                 continue;
             }
-            double price = pool.settings().price(host.type());
             charges.add(new Budget.Charge(
                     host.id(),
                     price,
@@ -66,7 +68,9 @@ public record MacScaler(Policy policy) implements Scaler {
                 pool.hosts().unlisted() * pool.settings().dearestUnitPrice(),
                 Host.MINIMUM_ALLOCATION.toHours(),
                 true));
-        return Budget.of(pool, perHour, missed, charges);
+        double keptAndCovered = Math.min(kept, Budget.commitment(pool).covers());
+        charges.add(new Budget.Charge("kept hosts", keptAndCovered, Host.MINIMUM_ALLOCATION.toHours(), true));
+        return Budget.of(pool, perHour + keptAndCovered, missed, charges);
     }
 
     @Override
@@ -96,7 +100,7 @@ public record MacScaler(Policy policy) implements Scaler {
             return 0;
         }
         Instant usualEnd = before.lastScrub()
-                .map(start -> start.plus(Host.usualScrub(host.type())))
+                .map(start -> start.plus(pool.state().times().scrub(host.type())))
                 .orElse(Instant.EPOCH);
         return Budget.hoursBilled(
                 Collections.max(

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import macfleet.Formats;
 import macfleet.config.PoolSettings;
@@ -33,15 +34,7 @@ final class SpareMacs {
         if (macs.size() <= target.grow() && !budget.exhausted()) {
             return List.of();
         }
-        // Of those that can go now: idle ones, then fallback types, then those whose drain has failed, then whichever
-        // host is oldest.
-        macs.sort(comparingInt((PoolMachine mac) -> paidFor(pool, mac) ? 1 : 0)
-                .thenComparing(PoolMachine::busy)
-                .thenComparingInt(
-                        mac -> paidFor(pool, mac) ? 0 : -settings.rank(mac.ec2().type()))
-                .thenComparing(mac -> mac.drain() == null)
-                .thenComparing(pool.hosts()::paidUntil)
-                .thenComparing(PoolMachine::id));
+        macs.sort(order(pool));
         boolean outOfMoney = budget.exhausted();
         List<Removal> spare = new ArrayList<>();
         PoolMachine firstKept = null;
@@ -55,6 +48,7 @@ final class SpareMacs {
                         Reason.UNNEEDED,
                         aboveMax ? "max is " + settings.max() : target.whyKeep().text()));
             } else if (outOfMoney
+                    && left > budget.coveredHosts(settings.price(mac.ec2().type()))
                     && pool.hosts().paidUntil(mac).isBefore(pool.now().plus(Budget.WIND_DOWN))) {
                 spare.add(Removal.of(mac, Drain.Cause.UNNEEDED, Reason.BUDGET, budget.describe()));
             } else if (left > sizing.scaleInTo()
@@ -74,6 +68,17 @@ final class SpareMacs {
                     .explaining("keeping " + requireNonNullElse(firstKept.ec2().hostId(), firstKept.id())));
         }
         return spare;
+    }
+
+    /** Of those that can go now: idle ones first, then fallback types, then those whose drain has failed, then the oldest hosts. */
+    static Comparator<PoolMachine> order(Observation pool) {
+        return comparingInt((PoolMachine mac) -> paidFor(pool, mac) ? 1 : 0)
+                .thenComparing(PoolMachine::busy)
+                .thenComparingInt(mac ->
+                        paidFor(pool, mac) ? 0 : -pool.settings().rank(mac.ec2().type()))
+                .thenComparing(mac -> mac.drain() == null)
+                .thenComparing(pool.hosts()::paidUntil)
+                .thenComparing(PoolMachine::id);
     }
 
     private static Decision whyKept(Observation pool, PoolMachine mac, Target target) {

@@ -27,10 +27,12 @@ public record GroupHosts(List<Host> landedOn, List<Host> unproven, Set<Purchase>
     /** Allows for our clock being ahead of EC2's. */
     public static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
 
+    static final GroupHosts NONE = new GroupHosts(List.of(), List.of(), Set.of(), 0);
+
     static GroupHosts of(PoolState state, Snapshot snapshot) {
         Purchases purchases = state.purchases();
         if (purchases.firstGroupLaunch() == null) {
-            return new GroupHosts(List.of(), List.of(), Set.of(), 0);
+            return NONE;
         }
         Set<String> ours = new HashSet<>(state.hosts().keySet());
         state.machines().byId().values().forEach(machine -> ours.add(machine.hostId()));

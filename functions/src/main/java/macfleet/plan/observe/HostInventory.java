@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,6 +33,8 @@ import macfleet.state.SubnetAddresses;
  * @param adoptable Macs that came with a host that a user handed over
  */
 public record HostInventory(Map<String, PoolHost> byId, int unlisted, List<Machine> adoptable, GroupHosts group) {
+    public static final HostInventory NONE = new HostInventory(Map.of(), 0, List.of(), GroupHosts.NONE);
+
     /** EC2 accepts a terminate some minutes before the host shows as pending. */
     private static final Duration SCRUB_SHOWS_WITHIN = Duration.ofMinutes(15);
 
@@ -61,6 +64,7 @@ public record HostInventory(Map<String, PoolHost> byId, int unlisted, List<Machi
         hosts.addAll(group.unproven());
         hosts.sort(comparing(Host::allocatedAt).thenComparing(Host::id));
         Map<String, PoolHost> byId = new LinkedHashMap<>();
+        Map<String, Duration> scrubs = new HashMap<>();
         for (Host host : hosts) {
             HostRecord record = group.unproven().contains(host)
                     ? HostRecord.of(snapshot.now())
@@ -73,7 +77,8 @@ public record HostInventory(Map<String, PoolHost> byId, int unlisted, List<Machi
                                 record,
                                 occupied.contains(host.id())
                                         ? PoolHost.Use.OCCUPIED
-                                        : use(host, record, state, snapshot)));
+                                        : use(host, record, state, snapshot),
+                                scrubs.computeIfAbsent(host.type(), state.times()::scrub)));
             }
         }
         return new HostInventory(Collections.unmodifiableMap(byId), unlisted, adoptable, group);
@@ -99,7 +104,7 @@ public record HostInventory(Map<String, PoolHost> byId, int unlisted, List<Machi
     /** Until when terminating a Mac saves nothing. If its host is not listed yet, the host is taken to be new. */
     public Instant paidUntil(PoolMachine mac) {
         PoolHost host = byId.get(mac.ec2().hostId());
-        return host != null ? host.ec2().paidUntil() : mac.launchedAt().plus(Host.MINIMUM_ALLOCATION);
+        return host != null ? host.paidUntil() : mac.launchedAt().plus(Host.MINIMUM_ALLOCATION);
     }
 
     /** Whether terminating the machine keeps its host within the limit of two scrubs in 24 hours. */

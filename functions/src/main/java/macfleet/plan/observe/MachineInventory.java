@@ -23,6 +23,8 @@ import macfleet.state.PoolState;
  */
 public record MachineInventory(
         List<PoolMachine> live, List<PoolMachine> serving, List<PoolMachine> ready, List<PoolMachine> draining) {
+    public static final MachineInventory NONE = new MachineInventory(List.of(), List.of(), List.of(), List.of());
+
     static MachineInventory of(PoolSettings pool, PoolState state, Snapshot snapshot) {
         Set<String> failedHosts = new HashSet<>();
         for (Host host : snapshot.hosts()) {

@@ -2,6 +2,8 @@ package macfleet.plan.observe;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
 import macfleet.config.PoolSettings;
 import macfleet.demand.QueueCounts;
 import macfleet.demand.Supply;
@@ -39,5 +41,15 @@ public record Observation(
 
     public boolean backingOff(BackoffKey key) {
         return state.backoffs().blocks(key, now());
+    }
+
+    /** The ids of the hosts and live machines that no user handed over. */
+    public List<String> boughtByMacfleet() {
+        return Stream.concat(
+                        hosts.all().stream().filter(host -> !host.handedOver()).map(PoolHost::id),
+                        machines.live().stream()
+                                .filter(machine -> machine.ec2().purchase() != null)
+                                .map(PoolMachine::id))
+                .toList();
     }
 }

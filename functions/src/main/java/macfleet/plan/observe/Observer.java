@@ -31,7 +31,7 @@ public final class Observer {
         state = state.with(PendingPurchases.update(state.purchases(), snapshot));
         PendingPurchases pending = PendingPurchases.of(pool, state.purchases(), snapshot);
         GroupHosts group = GroupHosts.of(state, snapshot);
-        state = HostTracker.update(state, group, snapshot);
+        state = HostTracker.update(state, group, snapshot).with(TimesTracker.update(stored, state, snapshot));
         HostInventory hosts = HostInventory.of(state, machines, pending, group, snapshot);
 
         Supply supply = supply(pool, state, machines, hosts, pending, snapshot);

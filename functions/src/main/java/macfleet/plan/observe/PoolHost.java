@@ -1,10 +1,12 @@
 package macfleet.plan.observe;
 
+import java.time.Duration;
+import java.time.Instant;
 import macfleet.model.Host;
 import macfleet.state.HostRecord;
 
-/** One of a pool's Dedicated Hosts. */
-public record PoolHost(Host ec2, HostRecord record, Use use) {
+/** One of a pool's Dedicated Hosts, with how long its {@code scrub} is expected to take. */
+public record PoolHost(Host ec2, HostRecord record, Use use, Duration scrub) {
     /** What a host is doing for its pool. */
     public enum Use {
         /** It has one of the pool's Macs, or will as soon as a launch shows. */
@@ -26,5 +28,12 @@ public record PoolHost(Host ec2, HostRecord record, Use use) {
     /** Whether a user gave it to the pool, by tagging it. */
     public boolean handedOver() {
         return ec2.purchase() == null;
+    }
+
+    /** The first moment at which terminating its Mac saves money: the unbilled scrub then ends as the 24 hours do. */
+    public Instant paidUntil() {
+        return ec2.keep()
+                ? ec2.allocatedAt().plus(Duration.ofDays(36_500))
+                : ec2.releasableAt().minus(scrub);
     }
 }

@@ -8,6 +8,7 @@ import macfleet.model.Host;
 import macfleet.model.Machine;
 import macfleet.model.Reading;
 import macfleet.model.Reservation;
+import macfleet.state.ManualOverride;
 import macfleet.state.Preflight;
 import org.jspecify.annotations.Nullable;
 
@@ -46,5 +47,20 @@ public record Snapshot(
     /** Whether {@code span} has gone by since {@code start}. */
     public boolean past(Instant start, Duration span) {
         return now.toEpochMilli() - start.toEpochMilli() >= span.toMillis();
+    }
+
+    public Snapshot withoutRequest() {
+        return new Snapshot(
+                now,
+                configStatus,
+                preflight,
+                hosts,
+                machines,
+                otherMachines,
+                groupHosts,
+                health,
+                reservations,
+                new DemandReadings(demand.recent(), demand.model(), demand.alarms(), ManualOverride.NONE),
+                unreadable);
     }
 }

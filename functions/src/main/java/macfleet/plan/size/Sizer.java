@@ -28,7 +28,8 @@ public final class Sizer {
         }
     }
 
-    public static Sizing size(Observation pool, QueueDemand queue) {
+    /** {@code committed} is what a Savings Plan pays for. */
+    public static Sizing size(Observation pool, QueueDemand queue, Recommendation committed) {
         PoolSettings settings = pool.settings();
         DemandState demand = pool.state().demand();
         if (pool.manualMode() == ManualOverride.Mode.PAUSE) {
@@ -63,14 +64,17 @@ public final class Sizer {
             return new Sizing(
                     exact, recovery.demand().with(demand.alarms().atMost(size)), recovery.suspects(), exact.keep());
         }
-        return followDemand(pool, queue, recovery);
+        return followDemand(pool, queue, committed, recovery);
     }
 
-    private static Sizing followDemand(Observation pool, QueueDemand queue, StallRecovery.Progress recovery) {
+    private static Sizing followDemand(
+            Observation pool, QueueDemand queue, Recommendation committed, StallRecovery.Progress recovery) {
         PoolSettings settings = pool.settings();
         List<DemandSettings.Schedule> schedules = settings.demand().schedules();
-        int scheduled =
-                Schedules.floor(schedules, pool.now(), settings.timings().scheduleLead());
+        int scheduled = Schedules.floor(
+                schedules,
+                pool.now(),
+                settings.timings().scheduleLead(pool.state().times().boot()));
         int manual = pool.manualMode() == ManualOverride.Mode.AT_LEAST
                 ? pool.snapshot().demand().override().size()
                 : 0;
@@ -95,7 +99,8 @@ public final class Sizer {
                 pool.now());
 
         Ask firm = floor.or(alarms.size(), Reason.ALARM, () -> "the alarms ask for " + alarms.size());
-        Ask grow = firm.or(queueSize, Reason.QUEUE, () -> forQueue.orElseThrow().whyGrow());
+        Ask grow = firm.or(committed.grow(), Reason.SAVINGS_PLAN, committed::whyGrow)
+                .or(queueSize, Reason.QUEUE, () -> forQueue.orElseThrow().whyGrow());
         // A machine that a schedule needs before it could be replaced is kept.
         int soon = Schedules.floor(schedules, pool.now(), settings.timings().replacement());
         Ask keep = firm.or(soon, Reason.SCHEDULE, () -> "a schedule asks for " + soon + " soon");
@@ -103,6 +108,9 @@ public final class Sizer {
             keep = new Ask(
                     forQueue.get().keep(),
                     new Decision(Reason.QUEUE, forQueue.get().whyKeep()));
+        }
+        if (committed.keep() > 0 && committed.keep() >= keep.size) {
+            keep = new Ask(committed.keep(), new Decision(Reason.SAVINGS_PLAN, committed.whyKeep()));
         }
         int max = settings.max();
         boolean holding = hasQueue && forQueue.isEmpty();

@@ -19,11 +19,13 @@ public record Target(
         /** The queue metrics have recently gone missing, so the pool does not scale in. */
         HOLDING,
         PAUSED,
-        RETIRING
+        RETIRING,
+        /** The size is what the pool would hold if {@code observe} were off. */
+        OBSERVING
     }
 
     /** Exactly this many, whatever the demand. */
-    static Target exactly(Mode mode, int wanted, int max, Decision why) {
+    public static Target exactly(Mode mode, int wanted, int max, Decision why) {
         int size = Math.min(wanted, max);
         return new Target(mode, size, size, size, size, wanted, why, why);
     }

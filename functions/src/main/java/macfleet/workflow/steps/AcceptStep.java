@@ -3,8 +3,10 @@ package macfleet.workflow.steps;
 import java.util.List;
 import macfleet.BadInput;
 import macfleet.aws.Ec2Inventory;
+import macfleet.config.PoolSettings;
 import macfleet.config.Suggestion;
 import macfleet.model.Tags;
+import macfleet.state.ManualOverride;
 import macfleet.store.Deployment;
 import macfleet.workflow.ManualInput;
 import macfleet.workflow.Services;
@@ -29,7 +31,11 @@ public final class AcceptStep {
                             .map(near -> "did you mean \"" + near + "\"?")
                             .orElse("the pools are " + deployment.names()));
         }
-        if (input.request() != null && !input.dryRun()) {
+        // A request that was stored while the pool observes would take effect by surprise later.
+        boolean ignored = input.request() != null
+                && input.request().mode() != ManualOverride.Mode.FOLLOW_DEMAND
+                && deployment.pool(pool).filter(PoolSettings::observe).isPresent();
+        if (input.request() != null && !input.dryRun() && !ignored) {
             services.table().saveRequest(pool, input.request());
         }
         return List.of(pool);

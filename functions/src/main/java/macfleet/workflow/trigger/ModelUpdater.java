@@ -84,13 +84,14 @@ final class ModelUpdater {
             return;
         }
         DemandHistory added = counts.value().get().get(pool.name());
-        DemandHistory ours = added == null
-                ? null
+        // A pool that observes has no machines to check the counts against.
+        DemandHistory ours = added == null || (pool.observe() && known.isPresent())
+                ? added
                 : ownJobs(added, known.isEmpty(), state, pool.demand().jobsPerMachine());
         DemandHistory demand = merge(
                         Stream.concat(known.stream(), Stream.ofNullable(ours)).toList(), now)
                 .missing(unusableFrom(state, now), now);
-        LearnedModel model = Policy.standard().learn(demand, PolicySizing.costs(pool));
+        LearnedModel model = Policy.standard().learn(demand, pool.demand().jobsPerMachine());
         services.table().saveModel(pool.name(), new StoredHistory(queue, demand), new StoredModel(now, model));
     }
 

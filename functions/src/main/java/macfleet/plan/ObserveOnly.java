@@ -1,0 +1,112 @@
+package macfleet.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.List;
+import macfleet.Formats;
+import macfleet.config.PoolSettings;
+import macfleet.demand.QueueCounts;
+import macfleet.demand.Supply;
+import macfleet.model.Host;
+import macfleet.plan.alerts.ConnectorAlerts;
+import macfleet.plan.alerts.DemandAlerts;
+import macfleet.plan.alerts.PoolAlerts;
+import macfleet.plan.decide.Plan;
+import macfleet.plan.decide.PlanBuilder;
+import macfleet.plan.decide.Scaler;
+import macfleet.plan.observe.HostInventory;
+import macfleet.plan.observe.MachineInventory;
+import macfleet.plan.observe.Observation;
+import macfleet.plan.size.Sizing;
+import macfleet.plan.size.Target;
+import macfleet.state.Commitment;
+import macfleet.state.Decision;
+import macfleet.state.PoolState;
+import macfleet.state.Reason;
+import macfleet.state.Spend;
+
+/** Plans a pool with {@code observe: true}. It is sized as if it held the machines that it has asked for so far, and its only actions are alerts. */
+final class ObserveOnly {
+    private ObserveOnly() {}
+
+    static Plan plan(Observation observed, Scaler scaler) {
+        // Nothing is remembered of hosts that are tagged for the pool, so their hand-over begins when observe is turned
+        // off.
+        PoolState state = observed.stored()
+                .withLock(null)
+                .withPreflight(observed.snapshot().preflight());
+        List<Instant> held = state.demand().wouldHold();
+        Observation pool = asIfHolding(held, observed, state);
+        Sizing sizing = scaler.size(pool);
+        List<Instant> next = resized(held, sizing, pool);
+        Target target = sizing.target();
+        Decision why = next.size() <= target.grow()
+                ? target.whyGrow()
+                : next.size() <= target.keep()
+                        ? target.whyKeep()
+                        : new Decision(Reason.PAID_FOR, "their hosts would be paid for");
+
+        PlanBuilder plan = new PlanBuilder(observed);
+        plan.note(
+                Reason.OBSERVING,
+                "the pool only observes, so nothing is changed and requests are ignored. It would hold "
+                        + Formats.count(next.size(), "machine") + ": " + why.text());
+        if (pool.settings().connector().isPresent()) {
+            ConnectorAlerts.raiseForConnection(observed, plan);
+        } else {
+            DemandAlerts.unusableMetrics(pool, sizing, plan);
+        }
+        PoolAlerts.unmanaged(observed, plan);
+        PoolAlerts.resend(observed, plan);
+        return plan.build(
+                Target.exactly(
+                        Target.Mode.OBSERVING, next.size(), pool.settings().max(), why),
+                state.with(sizing.demand().withWouldHold(next)),
+                requireNonNullElse(state.monitoring().spend(), Spend.from(pool.now()))
+                        .with(0, 0, Commitment.NONE, pool.now()));
+    }
+
+    /** The jobs run on another fleet, so they are shared out again between these machines and the queue. */
+    private static Observation asIfHolding(List<Instant> held, Observation observed, PoolState state) {
+        int size = held.size();
+        Instant longAgo = Instant.EPOCH;
+        Supply supply = new Supply(size, size, 0, 0, size, longAgo, longAgo, false, held, size);
+        QueueCounts counts = QueueCounts.ofAnotherFleet(
+                observed.settings().demand(),
+                observed.snapshot().demand(),
+                state.demand().metricFaults(),
+                size,
+                observed.now());
+        return new Observation(
+                observed.settings(),
+                observed.snapshot().withoutRequest(),
+                state,
+                state.with(state.demand().with(counts.faults())),
+                MachineInventory.NONE,
+                HostInventory.NONE,
+                observed.pending(),
+                supply,
+                counts);
+    }
+
+    /** Oldest first. A fleet's machines are not paid for in advance. */
+    private static List<Instant> resized(List<Instant> held, Sizing sizing, Observation pool) {
+        PoolSettings settings = pool.settings();
+        Duration lease = settings.mac().isEmpty()
+                ? Duration.ZERO
+                : Host.MINIMUM_ALLOCATION.minus(
+                        pool.state().times().scrub(settings.typeNames().get(0)));
+        ArrayDeque<Instant> next = new ArrayDeque<>(held);
+        while (next.size() < sizing.target().grow()) {
+            next.add(pool.now().plus(lease));
+        }
+        while (next.size() > sizing.target().ceiling()
+                || (next.size() > sizing.scaleInTo() && !next.getFirst().isAfter(pool.now()))) {
+            next.removeFirst();
+        }
+        return List.copyOf(next);
+    }
+}

@@ -1,0 +1,56 @@
+package macfleet.state;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import macfleet.model.Host;
+
+/**
+ * How long a pool's last few boots and scrubs took, in minutes, the latest last.
+ *
+ * @param scrubs by instance type
+ */
+public record LearnedTimes(List<Integer> boots, Map<String, List<Integer>> scrubs) {
+    public static final LearnedTimes NONE = new LearnedTimes(List.of(), Map.of());
+
+    private static final Duration USUAL_BOOT = Duration.ofMinutes(10);
+
+    /** Enough that the median ignores a few odd ones, and few enough to follow a new image within days. */
+    private static final int KEPT = 9;
+
+    /** From a Mac's launch until it can take jobs. */
+    public Duration boot() {
+        return median(boots, USUAL_BOOT);
+    }
+
+    /** From a terminate until the host is available again. */
+    public Duration scrub(String type) {
+        return median(scrubs.getOrDefault(type, List.of()), Host.usualScrub(type));
+    }
+
+    public LearnedTimes withBoot(Duration took) {
+        return new LearnedTimes(plus(boots, took), scrubs);
+    }
+
+    public LearnedTimes withScrub(String type, Duration took) {
+        return new LearnedTimes(boots, Maps.with(scrubs, type, plus(scrubs.getOrDefault(type, List.of()), took)));
+    }
+
+    private static List<Integer> plus(List<Integer> samples, Duration took) {
+        return Stream.concat(samples.stream().skip(Math.max(0, samples.size() + 1 - KEPT)), Stream.of((int)
+                        took.toMinutes()))
+                .toList();
+    }
+
+    /** It takes two samples to outvote the usual time, since one may be an accident. */
+    private static Duration median(List<Integer> samples, Duration usual) {
+        int[] sorted = new int[Math.max(3, samples.size())];
+        for (int index = 0; index < sorted.length; index++) {
+            sorted[index] = index < samples.size() ? samples.get(index) : (int) usual.toMinutes();
+        }
+        Arrays.sort(sorted);
+        return Duration.ofMinutes(sorted[sorted.length / 2]);
+    }
+}
