@@ -56,8 +56,8 @@ final class SavingsPlanSection {
                 ? Double.parseDouble(text.replace("%", "")) / (text.endsWith("%") ? 100 : 1)
                 : 0;
         if (share <= 0 || share > MOST_DISCOUNT) {
-            throw new BadInput("'" + text + "' is not a Savings Plan's discount; write a share above 0 and up to "
-                    + MOST_DISCOUNT + ", as in 0.44 or 44%");
+            throw new BadInput("it cannot be '" + text + "'; write a share above 0 and up to " + MOST_DISCOUNT
+                    + ", as in 0.44 or 44%");
         }
         return share;
     }

@@ -90,6 +90,11 @@ class MistakesTest {
             max: [3]                                                 | must be a single value
             monthlyBudget:                                           | monthlyBudget has no value
             monthlyBudget: 12,000                                    | write a plain number
+            savingsPlan: {hosts: 2}                                  | savingsPlan has no discount
+            savingsPlan: {hosts: 2, discount: 44}                    | as in 0.44 or 44%
+            savingsPlan: {hosts: 2, discount: 0.4, until: 03/04/29}  | write the year first
+            {savingsPlan: {hosts: 2, discount: 0.5}, monthlyBudget: 400} | alone costs $483.60
+            observe: maybe                                           | use one of true, false
             monthlyBudget: 1e999                                     | too large
             waitCostPerHour: 0                                       | above 0
             prices: {mac2.meatl: 1}                                  | did you mean mac2.metal?
@@ -274,5 +279,16 @@ class MistakesTest {
                     .isNotEmpty();
             assertThat(mistakes(config.apply(1))).singleElement().asString().contains(message);
         });
+    }
+
+    @Test
+    void aSavingsPlanCannotBeCountedOnByEveryPool() {
+        assertThat(
+                        mistakes(
+                                "defaults: {savingsPlan: {hosts: 4, discount: 0.4}}\npools: {ios: {kind: mac, instanceTypes: mac2.metal, max: 5, drain: stop}}"))
+                .singleElement()
+                .asString()
+                .startsWith("pools.yaml:1: ")
+                .contains("give each pool its share");
     }
 }

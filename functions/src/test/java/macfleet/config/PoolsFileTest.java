@@ -50,7 +50,6 @@ class PoolsFileTest {
                 min: 1
                 max: 20
                 monthlyBudget: 12000
-                savingsPlan: {hosts: 8, discount: 0.44, until: 2029-03-31}
                 observe: true
                 tags: {team: Mobilé}
                 waitCostPerHour: 2.5
@@ -85,6 +84,7 @@ class PoolsFileTest {
                 kind: mac
                 instanceTypes: [mac2.metal]
                 max: 5
+                savingsPlan: {hosts: 4, discount: 0.44, until: 2029-03-31}
                 github:
                   organization: Acme
                   labels: [iOS, xcode-26]
@@ -123,7 +123,7 @@ class PoolsFileTest {
                         new MacSettings(
                                 "arn:aws:resource-groups:us-east-1:111122223333:group/macs",
                                 List.of("arn:aws:license-manager:us-east-1:111122223333:license-configuration:lic-1"),
-                                new SavingsPlan(8, 0.44, LocalDate.of(2029, 3, 31))),
+                                null),
                         List.of(new MachineType("mac2-m2.metal", 1), new MachineType("mac2.metal", 1)),
                         List.of("subnet-0a1", "subnet-0b2"),
                         new TemplateRef("ios-runner", "7"),
@@ -317,5 +317,13 @@ class PoolsFileTest {
         assertThatThrownBy(() -> PoolsFile.read(file, "us-east-1"))
                 .isInstanceOf(BadInput.class)
                 .hasMessageEndingWith("save it as UTF-8");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0.44", ".44", "44%", "44 %"})
+    void readsASavingsPlansDiscountAsAShareOrAPercentage(String discount) {
+        assertThat(pool(MAC + ", max: 9, savingsPlan: {hosts: 8, until: 2029-03-31, discount: " + discount + "}")
+                        .savingsPlan())
+                .contains(new SavingsPlan(8, 0.44, LocalDate.of(2029, 3, 31)));
     }
 }

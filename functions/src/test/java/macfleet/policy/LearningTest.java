@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import macfleet.Json;
@@ -16,8 +15,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LearningTest {
-    private static final CostModel COSTS =
-            new CostModel(0.878, List.of(), 0, 10, Duration.ofMinutes(10), Duration.ofMinutes(1330), 1, 200);
 
     @Test
     void expectsOfficeHoursAndAQuietNight() {

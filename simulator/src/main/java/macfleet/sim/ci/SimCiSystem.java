@@ -53,6 +53,7 @@ public final class SimCiSystem implements AccountListener {
     private int started;
     private int running;
     private int killed;
+    private int freeElsewhere;
 
     /** For a pool without a connector. */
     public SimCiSystem(SimAccount cloud, String stack, PoolSettings pool) {
@@ -112,6 +113,12 @@ public final class SimCiSystem implements AccountListener {
     /** Submits each job of a trace at its time. */
     public void play(Trace trace) {
         play(trace.jobs(), 0);
+    }
+
+    /** Adds room for jobs on a fleet that macfleet knows nothing of. They go there first. */
+    public void runElsewhere(int machines) {
+        freeElsewhere += machines;
+        dispatch();
     }
 
     public int queued() {
@@ -187,7 +194,26 @@ public final class SimCiSystem implements AccountListener {
         }
     }
 
+    private void startElsewhere(SimJob job) {
+        started++;
+        running++;
+        freeElsewhere--;
+        if (server != null) {
+            server.start(job, new SimRunner(server.newId(), "elsewhere-" + started));
+        }
+        cloud.clock.after(job.duration, () -> {
+            running--;
+            if (server != null) {
+                server.finish(job, SimJob.Ending.PASSED);
+            }
+            runElsewhere(1);
+        });
+    }
+
     private void dispatch() {
+        while (!queue.isEmpty() && freeElsewhere > 0) {
+            startElsewhere(queue.remove());
+        }
         while (!queue.isEmpty() && !freeSlots.isEmpty()) {
             SimInstance machine = freeSlots.pop();
             if (machine.takesJobs()) {

@@ -1,0 +1,106 @@
+package macfleet.behaviour;
+
+import static java.time.Duration.ofHours;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import java.util.Map;
+import macfleet.model.Tags;
+import macfleet.state.Reason;
+import org.junit.jupiter.api.Test;
+
+class SavingsPlanTest extends StackTest {
+    private static final String TWO_HOSTS = "savingsPlan: {hosts: 2, discount: 0.5}";
+
+    private double spent() {
+        return stack.operator()
+                .table()
+                .state("ios")
+                .orElseThrow()
+                .value()
+                .monitoring()
+                .spend()
+                .at(cloud.now())
+                .dollars();
+    }
+
+    @Test
+    void theCommittedHostsAreHeldWithoutDemandAndCostOnlyTheCommitment() {
+        deploy(mac("max: 5, " + TWO_HOSTS + ", " + QUEUE));
+        hours(72);
+
+        assertThat(allocated).hasSize(2);
+        assertThat(ready()).hasSize(2);
+        assertThat(spent()).isCloseTo(72 * 0.878, within(0.1));
+        assertThat(stack.telemetry.alerts).isEmpty();
+    }
+
+    @Test
+    void afterABurstTheOldestHostsGoAndTheNewOnesTakeTheirPlaceUnderThePlan() {
+        deploy(mac("max: 4, " + TWO_HOSTS));
+        hours(30);
+        execute("{'pool': 'ios', 'atLeast': 4, 'for': '3h'}");
+        hours(6);
+
+        assertThat(allocated).hasSize(4);
+        assertThat(hosts()).containsExactlyElementsOf(allocated.subList(2, 4));
+    }
+
+    @Test
+    void aSpentBudgetLeavesTheCommittedHostsAtWork() {
+        deploy(mac("min: 4, max: 4, monthlyBudget: 760, " + TWO_HOSTS));
+        hours(2);
+        assertThat(ready()).hasSize(4);
+
+        hours(29 * 24 - 3);
+
+        assertThat(ready()).hasSize(2);
+        assertThat(spent()).isBetween(720.0, 760 - 25 * 0.878);
+    }
+
+    @Test
+    void keptHostsUseUpTheCommitmentFirst() {
+        for (int host = 0; host < 2; host++) {
+            cloud.hosts.allocate("mac2-m2.metal", ZONE_A, Map.of(Tags.POOL, "macfleet/ios", Tags.KEEP, "true"));
+        }
+        deploy(mac("min: 3, max: 3, " + TWO_HOSTS));
+        hours(48);
+
+        assertThat(spent()).isCloseTo(48 * 2 * 0.878, within(0.5));
+    }
+
+    @Test
+    void aDearerTypeIsNotBoughtJustToUseThePlan() {
+        shortage(null, "mac2.metal", null);
+        deploy(mac("instanceTypes: [mac2.metal, mac-m4pro.metal], max: 5, " + TWO_HOSTS));
+        hours(9);
+
+        assertThat(allocated).isEmpty();
+        assertThat(alerts(Reason.SAVINGS_PLAN)).singleElement().asString().contains("the pool holds 0", "$15.60 a day");
+    }
+
+    @Test
+    void aPlanThatEndsIsAnnouncedAndItsHostsAreThenReleased() {
+        deploy(mac("max: 5, savingsPlan: {hosts: 2, discount: 0.5, until: 2026-03-11}"));
+        hours(9 * 24 - 1);
+        assertThat(ready()).hasSize(2);
+        assertThat(alerts(Reason.SAVINGS_PLAN)).hasSize(2).allMatch(text -> text.contains("ends on 2026-03-11"));
+
+        hours(48);
+
+        assertThat(hosts()).isEmpty();
+        assertThat(alerts(Reason.SAVINGS_PLAN)).hasSize(3).last().asString().contains("ended on");
+        assertThat(spent()).isCloseTo(9 * 24 * 0.878, within(0.5));
+    }
+
+    @Test
+    void hostsThatNoJobUsesForWeeksAreReported() {
+        deploy(mac("max: 5, " + TWO_HOSTS + ", " + QUEUE));
+        for (int day = 0; day < 22; day++) {
+            submit(1, ofHours(1));
+            hours(24);
+        }
+
+        assertThat(alerts(Reason.SAVINGS_PLAN)).singleElement().asString().contains("more than 1 at once");
+    }
+}
