@@ -9,16 +9,13 @@ final class MarginalValue {
     private static final int[] AFTER_BOOT = {10, 20, 35, 50, 80};
 
     /** An idle Mac may lose this many hours of rent, since replacing it costs a boot and a 24-hour minimum. */
-    private static final double ALLOWED_LOSS_HOURS = 0.8;
+    private static final double ALLOWED_LOSS_HOURS = 1.2;
 
     /** The learned savings already hold ordinary bursts, so the present one counts only in part. */
     private static final double BURST_SHARE = 0.6;
 
     /** How fast the current job count stops predicting the load, per job length. */
     private static final double DECAY_PER_JOB = 3;
-
-    /** A Mac that is terminated too soon has to be bought again, so an existing one's savings are multiplied by this. */
-    private static final double KEEP_BONUS = 1.3;
 
     private final LearnedModel model;
     private final CostModel costs;
@@ -103,8 +100,7 @@ final class MarginalValue {
         double allowedLoss = ALLOWED_LOSS_HOURS * costs.rentPerHour(projection.macs);
         CostBenefit held = soFar;
         while (projection.span < spans && !held.pays() && held.gain() >= -allowedLoss) {
-            CostBenefit next = projection.next();
-            held = held.plus(new CostBenefit(KEEP_BONUS * next.waiting(), next.rent(), next.minutes()));
+            held = held.plus(projection.next());
         }
         return held;
     }
