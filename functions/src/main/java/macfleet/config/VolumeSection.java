@@ -6,7 +6,6 @@ import org.jspecify.annotations.Nullable;
 final class VolumeSection {
     private static final int MAX_GIB = 65_536;
     private static final int MAX_IOPS = 80_000;
-    private static final int MIN_THROUGHPUT = 125;
     private static final int MAX_THROUGHPUT = 2_000;
 
     private VolumeSection() {}
@@ -19,7 +18,7 @@ final class VolumeSection {
                         .integer(VolumeSettings.BASELINE_IOPS, MAX_IOPS)
                         .orElse(null),
                 section.get("throughput")
-                        .integer(MIN_THROUGHPUT, MAX_THROUGHPUT)
+                        .integer(VolumeSettings.BASELINE_THROUGHPUT, MAX_THROUGHPUT)
                         .orElse(null));
         volume.conflict().ifPresent(section::reject);
         return volume.equals(VolumeSettings.NONE) ? null : volume;

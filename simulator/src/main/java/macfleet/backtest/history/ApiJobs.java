@@ -1,5 +1,7 @@
 package macfleet.backtest.history;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.ZoneOffset;
 import java.util.Map;
@@ -12,6 +14,7 @@ import java.util.stream.StreamSupport;
 import macfleet.BadInput;
 import macfleet.backtest.history.SkippedJobs.SkipReason;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one job as GitHub, its {@code gh} command, Buildkite or GitLab describes it. */
 final class ApiJobs {
@@ -78,7 +81,7 @@ final class ApiJobs {
             return;
         }
         // Until runnable_at a job waits for earlier steps, not for an agent.
-        long queued = firstTime(job, "runnable_at", "created_at", "started_at");
+        Long queued = firstTime(job, "runnable_at", "created_at");
         offer(position, runnerLabels, queued, time(job, "started_at"), time(job, "finished_at"));
     }
 
@@ -95,10 +98,10 @@ final class ApiJobs {
                 position, runnerLabels, Conclusion.of(text(job, "conclusion")).whyItNeverRan(noRunner))) {
             return;
         }
-        long queued = firstTime(job, "created_at", "started_at");
+        Long queued = firstTime(job, "created_at");
         long started = time(job, "started_at");
         long completed = time(job, "completed_at");
-        if (Conclusion.isCopiedByRerun(queued, started, completed)) {
+        if (Conclusion.isCopiedByRerun(requireNonNullElse(queued, started), started, completed)) {
             selection.leaveOut(position, runnerLabels, SkipReason.COPIED);
         } else {
             offer(position, runnerLabels, queued, started, completed);
@@ -112,8 +115,7 @@ final class ApiJobs {
         Optional<SkipReason> neverRan = unfinished(job, "startedAt", "completedAt")
                 .or(() -> Conclusion.of(text(job, "conclusion")).whyItNeverRan(noRunner));
         if (!isLeftOut(position, runnerLabels, neverRan)) {
-            long started = time(job, "startedAt");
-            offer(position, runnerLabels, started, started, time(job, "completedAt"));
+            offer(position, runnerLabels, null, time(job, "startedAt"), time(job, "completedAt"));
         }
     }
 
@@ -125,8 +127,10 @@ final class ApiJobs {
         }
         // created_at is the pipeline's start, so it would count earlier stages as waiting.
         long started = time(job, "started_at");
-        double waited = job.path("queued_duration").asDouble();
-        offer(position, runnerLabels, started - Math.max(0, Math.round(waited)), started, time(job, "finished_at"));
+        Long queued = job.hasNonNull("queued_duration")
+                ? started - Math.max(0, Math.round(job.get("queued_duration").asDouble()))
+                : null;
+        offer(position, runnerLabels, queued, started, time(job, "finished_at"));
     }
 
     private static String whyNotAJob(JsonNode value) {
@@ -155,22 +159,28 @@ final class ApiJobs {
         return reason.isPresent();
     }
 
-    private void offer(FilePosition position, RunnerLabels runnerLabels, long queued, long started, long finished) {
+    /** A job with no queue time is taken to be queued when it started. */
+    private void offer(
+            FilePosition position, RunnerLabels runnerLabels, @Nullable Long queued, long started, long finished) {
         // Clock skew can put a short job's end before its start. Users cannot correct API data, so accept it.
-        selection.offer(position, runnerLabels, queued, (double) Math.max(0, finished - started));
+        selection.offer(
+                position,
+                runnerLabels,
+                requireNonNullElse(queued, started),
+                (double) Math.max(0, finished - started),
+                queued == null ? null : started - queued);
     }
 
     private static Optional<SkipReason> unfinished(JsonNode job, String start, String finish) {
         return hasTime(job, start) && hasTime(job, finish) ? Optional.empty() : Optional.of(SkipReason.UNFINISHED);
     }
 
-    private long firstTime(JsonNode job, String... fields) {
-        return time(
-                job,
-                Stream.of(fields)
-                        .filter(field -> hasTime(job, field))
-                        .findFirst()
-                        .orElseThrow());
+    private @Nullable Long firstTime(JsonNode job, String... fields) {
+        return Stream.of(fields)
+                .filter(field -> hasTime(job, field))
+                .findFirst()
+                .map(field -> time(job, field))
+                .orElse(null);
     }
 
     private long time(JsonNode job, String field) {

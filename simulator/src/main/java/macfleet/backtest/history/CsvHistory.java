@@ -229,11 +229,12 @@ final class CsvHistory {
         if (seconds < -CLOCK_SKEW) {
             throw new BadInput(position + ": the job finishes " + Math.round(-seconds) + " seconds before it starts");
         }
+        Long waited = waited(row, queuedAt);
         int machines = machines(row);
         boolean taken = false;
         try {
             for (int i = 0; i < machines; i++) {
-                taken = selection.offer(position, runnerLabels, queuedAt, Math.max(0, seconds));
+                taken = selection.offer(position, runnerLabels, queuedAt, Math.max(0, seconds), waited);
             }
         } catch (BadInput e) {
             throw new BadInput(position + ": " + e.getMessage());
@@ -255,6 +256,18 @@ final class CsvHistory {
             return time(row, Column.STARTED) - Math.round(seconds(row, Column.WAITED));
         }
         return time(row, row.has(Column.QUEUED) || !row.has(Column.STARTED) ? queued : Column.STARTED);
+    }
+
+    /** A replay does not need the wait, so a cell that cannot be read only leaves it unknown. */
+    private @Nullable Long waited(Row row, long queuedAt) {
+        try {
+            if (row.has(Column.WAITED)) {
+                return Math.round(seconds(row, Column.WAITED));
+            }
+            return row.has(Column.QUEUED) && row.has(Column.STARTED) ? time(row, Column.STARTED) - queuedAt : null;
+        } catch (BadInput unreadable) {
+            return null;
+        }
     }
 
     private int machines(Row row) {

@@ -7,14 +7,17 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import macfleet.BadInput;
 import macfleet.backtest.history.SkippedJobs.SkipReason;
+import org.jspecify.annotations.Nullable;
 
 /** Collects the jobs that pass the filter, and enforces the size limits. */
 final class JobSelection {
@@ -45,6 +48,9 @@ final class JobSelection {
     /** Digests of ids, which take less room than the ids. Pages overlap when builds arrive during a download. */
     private final Set<UUID> seen = new HashSet<>();
 
+    /** Jobs with the same labels share one list. */
+    private final Map<List<String>, List<String>> labelLists = new HashMap<>();
+
     private QueueTime first = new QueueTime(Long.MAX_VALUE, 0);
     private QueueTime last = new QueueTime(Long.MIN_VALUE, 0);
 
@@ -57,8 +63,13 @@ final class JobSelection {
         return exact ? runnerLabels.equals(filter) : runnerLabels.matches(filter);
     }
 
-    /** Takes a job that ran, if the filter wants it and its id is new. True if it was taken. */
-    boolean offer(FilePosition position, RunnerLabels runnerLabels, long queuedAt, double seconds) {
+    /**
+     * Takes a job that ran, if the filter wants it and its id is new. True if it was taken.
+     *
+     * @param waited seconds in the queue, if the file shows them
+     */
+    boolean offer(
+            FilePosition position, RunnerLabels runnerLabels, long queuedAt, double seconds, @Nullable Long waited) {
         if (seconds > MAX_DURATION.toSeconds()) {
             leaveOut(position, runnerLabels, SkipReason.TOO_LONG);
             return false;
@@ -72,7 +83,13 @@ final class JobSelection {
         }
         labelCounts.add(runnerLabels);
         if (wanted) {
-            add(position.line(), queuedAt, seconds);
+            add(
+                    position.line(),
+                    new Job(
+                            queuedAt,
+                            (int) Math.round(seconds),
+                            labelLists.computeIfAbsent(runnerLabels.labels(), labels -> labels),
+                            waited == null ? null : (int) Math.max(0, Math.min(Integer.MAX_VALUE, waited))));
         }
         return wanted;
     }
@@ -96,15 +113,16 @@ final class JobSelection {
         return jobs.size();
     }
 
-    private void add(long line, long queuedAt, double seconds) {
+    private void add(long line, Job job) {
         checkJobLimit(jobs.size());
+        long queuedAt = job.queuedAt();
         first = queuedAt < first.time() ? new QueueTime(queuedAt, line) : first;
         last = queuedAt > last.time() ? new QueueTime(queuedAt, line) : last;
         if (last.time() - first.time() > MAX_SPAN.toSeconds()) {
             throw new BadInput("%s and %s are more than %d days apart. Fix the stray date, or use a shorter period"
                     .formatted(first.describe(), last.describe(), MAX_SPAN.toDays()));
         }
-        jobs.add(new Job(queuedAt, (int) Math.round(seconds)));
+        jobs.add(job);
     }
 
     static void checkJobLimit(int jobsHeld) {

@@ -72,6 +72,14 @@ class ApiHistoryTest {
     }
 
     @Test
+    void aJobKeepsItsLabelsAndItsWaitIfTheExportShowsOne() throws IOException {
+        assertThat(readWhole(MAC, Options.NONE))
+                .containsExactly(new Job(TEN, 600, List.of("macos", "self-hosted"), 300));
+        assertThat(readWhole(MAC.replace("created_at", "other"), Options.NONE))
+                .containsExactly(new Job(TEN + 300, 600, List.of("macos", "self-hosted"), null));
+    }
+
+    @Test
     void mixedPlatformsNeedAChoice() throws IOException {
         assertRefused(page(MAC, LINUX), Options.NONE, "--label macos --label self-hosted", "--label ubuntu-latest");
         assertThat(read(page(MAC), Options.NONE)).containsExactly(MAC_JOB);
@@ -215,7 +223,14 @@ class ApiHistoryTest {
                 .hasMessageContainingAll(message);
     }
 
+    /** The jobs without their labels and waits. */
     private List<Job> read(String text, Options options) throws IOException {
+        return readWhole(text, options).stream()
+                .map(job -> new Job(job.queuedAt(), job.durationSeconds()))
+                .toList();
+    }
+
+    private List<Job> readWhole(String text, Options options) throws IOException {
         return TraceFile.read(Files.writeString(folder.resolve("jobs.json"), text), options, notes::add)
                 .jobs();
     }

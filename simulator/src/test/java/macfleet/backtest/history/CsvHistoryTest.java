@@ -177,9 +177,9 @@ class CsvHistoryTest {
         JobSelection selection = new JobSelection(Options.NONE);
         FilePosition position = new FilePosition(2, "");
         for (int i = 0; i < JobSelection.MAX_JOBS; i++) {
-            selection.offer(position, RunnerLabels.NONE, JOB.queuedAt(), 1);
+            selection.offer(position, RunnerLabels.NONE, JOB.queuedAt(), 1, null);
         }
-        assertThatThrownBy(() -> selection.offer(position, RunnerLabels.NONE, JOB.queuedAt(), 1))
+        assertThatThrownBy(() -> selection.offer(position, RunnerLabels.NONE, JOB.queuedAt(), 1, null))
                 .hasMessageContaining("more than 2,000,000 jobs");
     }
 
@@ -271,13 +271,37 @@ class CsvHistoryTest {
         assertRefused("queued_at,seconds," + "x".repeat(2_000_000), "line 1: the row is longer");
     }
 
+    @Test
+    void aJobKeepsItsLabelsAndItsWaitIfItsRowShowsOne() throws IOException {
+        String text = """
+                queued_at,started_at,duration_seconds,labels
+                1757772300,1757772390,60,"Xcode-16, macOS"
+                1757772301,,60,
+                1757772302,soon,60,
+                1757772303,1757772302,60,
+                """;
+        assertThat(readWhole(text, Options.NONE))
+                .containsExactly(
+                        new Job(1757772300, 60, List.of("macos", "xcode-16"), 90),
+                        new Job(1757772301, 60),
+                        new Job(1757772302, 60),
+                        new Job(1757772303, 60, List.of(), 0));
+    }
+
     private void assertRefused(String text, String message) {
         assertThatThrownBy(() -> read(text, Options.NONE))
                 .isInstanceOf(BadInput.class)
                 .hasMessageContainingAll("jobs.csv: ", message);
     }
 
+    /** The jobs without their labels and waits. */
     private List<Job> read(String text, Options options) throws IOException {
+        return readWhole(text, options).stream()
+                .map(job -> new Job(job.queuedAt(), job.durationSeconds()))
+                .toList();
+    }
+
+    private List<Job> readWhole(String text, Options options) throws IOException {
         return TraceFile.read(Files.writeString(folder.resolve("jobs.csv"), text), options, notes::add)
                 .jobs();
     }
