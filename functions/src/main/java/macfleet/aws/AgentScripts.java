@@ -39,12 +39,20 @@ public final class AgentScripts {
         return VERSION;
     }
 
-    /** Installs, upgrades or restarts the agent, and prints {@code key-sha256=HASH}. A running job goes on. */
-    public static String install(String endpoint, String machineId, boolean jobsUseInstanceRole) {
+    /**
+     * Installs, upgrades or restarts the agent, and prints {@code key-sha256=HASH}. A running job goes on.
+     *
+     * @param slots how many VMs run jobs at once, or 0 to run jobs on the machine itself
+     */
+    public static String install(String endpoint, String machineId, boolean jobsUseInstanceRole, int slots) {
+        if (slots < 0 || slots > 2) {
+            throw new IllegalArgumentException("a Mac has 0, 1 or 2 slots for VMs, not " + slots);
+        }
         return WRITE_FILES
+                + "slots=" + slots + "\n"
                 + Stream.of(VERSION, endpoint, machineId, String.valueOf(jobsUseInstanceRole))
                         .map(AgentScripts::quote)
-                        .collect(joining(" ", "sh \"$bin/install\" ", "\n"));
+                        .collect(joining(" ", "sh \"$bin/install\" ", " \"$slots\"\n"));
     }
 
     /** Exits 0 once the machine runs no job and will start none. */

@@ -57,7 +57,7 @@ public record AgentControl(ConnectorTable table, RunCommandControl commands) imp
         SentCommand command = commands.send(
                 machineId,
                 "macfleet install",
-                AgentScripts.install(endpoint, machineId, connector.jobs().instanceRole()),
+                AgentScripts.install(endpoint, machineId, connector.jobs().instanceRole(), 0),
                 INSTALL_TIMEOUT,
                 now);
         change(pool, machineId, now, access -> access.installing(AgentAccess.agentId(endpoint, connector), command));

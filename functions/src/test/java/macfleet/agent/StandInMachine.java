@@ -90,7 +90,7 @@ public final class StandInMachine implements AutoCloseable {
     public String install(String endpoint, String machineId, boolean jobsUseInstanceRole)
             throws IOException, InterruptedException {
         assertThat(endpoint).startsWith("http://127.0.0.1:");
-        Command install = run(AgentScripts.install(endpoint, machineId, jobsUseInstanceRole));
+        Command install = run(AgentScripts.install(endpoint, machineId, jobsUseInstanceRole, 0));
         assertThat(install.output()).matches("key-sha256=[0-9a-f]{64}\n");
         assertThat(install.exitCode()).isZero();
         return install.output().strip().substring("key-sha256=".length());

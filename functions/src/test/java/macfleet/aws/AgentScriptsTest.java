@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AgentScriptsTest {
-    private static final String INSTALL = AgentScripts.install("http://127.0.0.1:9", "i-1", false);
+    private static final String INSTALL = AgentScripts.install("http://127.0.0.1:9", "i-1", false, 0);
 
     /** A document may have 64 KB with its parameters. Half is left for JSON's escapes and the document itself. */
     @Test
@@ -39,6 +39,6 @@ class AgentScriptsTest {
     @ValueSource(strings = {"i-1\njobsUseInstanceRole=true", "{{ssm:name}}"})
     void anArgumentThatQuotesCannotProtectIsRefused(String machineId) {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> AgentScripts.install("http://127.0.0.1:9", machineId, false));
+                .isThrownBy(() -> AgentScripts.install("http://127.0.0.1:9", machineId, false, 0));
     }
 }
