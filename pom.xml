@@ -63,7 +63,24 @@
         <artifactId>slf4j-api</artifactId>
         <version>2.0.20</version>
       </dependency>
+      <!-- Older than the BOM's, whose versions of these two could not be resolved. They run on its core. -->
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>pricing</artifactId>
+        <version>2.40.2</version>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>servicequotas</artifactId>
+        <version>2.40.2</version>
+      </dependency>
       <!-- Every service brings these HTTP clients. macfleet uses the JDK's, so they are not packaged. -->
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>apache-client</artifactId>
+        <version>2.59.7</version>
+        <scope>provided</scope>
+      </dependency>
       <dependency>
         <groupId>software.amazon.awssdk</groupId>
         <artifactId>apache5-client</artifactId>

@@ -1009,7 +1009,7 @@ Resources:
             "metrics": [[{"id": "e", "expression": "SEARCH('{macfleet,Pool,Stack} Stack=\"${AWS::StackName}\" (MetricName=\"Target\" OR MetricName=\"Ready\")', 'Maximum', 300)"}]]}},
           {"type": "metric", "x": 12, "y": 2, "width": 12, "height": 6, "properties": {"title": "Hosts, or fleet machines, held", "region": "${AWS::Region}",
             "metrics": [[{"id": "e", "expression": "SEARCH('{macfleet,Pool,Stack} Stack=\"${AWS::StackName}\" MetricName=\"Held\"', 'Maximum', 300)"}]]}},
-          {"type": "metric", "x": 0, "y": 8, "width": 12, "height": 6, "properties": {"title": "Estimated spend this month, in dollars", "region": "${AWS::Region}",
+          {"type": "metric", "x": 0, "y": 8, "width": 12, "height": 6, "properties": {"title": "Estimated spend this month, in dollars (Macs at us-east-1's prices, unless the pool sets prices)", "region": "${AWS::Region}",
             "metrics": [[{"id": "e", "expression": "SEARCH('{macfleet,Pool,Stack} Stack=\"${AWS::StackName}\" MetricName=\"Spend\"', 'Maximum', 300)"}]]}},
           {"type": "metric", "x": 12, "y": 8, "width": 12, "height": 6, "properties": {"title": "Executions", "region": "${AWS::Region}", "stat": "Sum",
             "metrics": [["AWS/States", "ExecutionsStarted", "StateMachineArn", "${StateMachine}"], [".", "ExecutionsFailed", ".", "."]]}},

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** The EC2 Mac instance types. */
 public final class MacTypes {
@@ -23,6 +24,18 @@ public final class MacTypes {
 
     private static final String WITHOUT_PRICE = "mac2-m1ultra.metal";
 
+    /** The codes of EC2's quotas "Running Dedicated FAMILY Hosts". */
+    private static final Map<String, String> HOST_QUOTA_CODES = Map.of(
+            "mac1.metal", "L-A8448DC5",
+            "mac2.metal", "L-5D8DADF5",
+            "mac2-m1ultra.metal", "L-AE4D744C",
+            "mac2-m2.metal", "L-B90B5B66",
+            "mac2-m2pro.metal", "L-14F120D1",
+            "mac-m4.metal", "L-2CBA8B92",
+            "mac-m4pro.metal", "L-6919FC30",
+            "mac-m4max.metal", "L-D82CB68A",
+            "mac-m3ultra.metal", "L-7108A7B5");
+
     private MacTypes() {}
 
     /** True also for a Mac type that is newer than {@link #known()}. */
@@ -38,6 +51,15 @@ public final class MacTypes {
     /** Dollars an hour in {@link #PRICED_REGION}. */
     public static Optional<Double> price(String type) {
         return Optional.ofNullable(PRICES.get(type));
+    }
+
+    /** What AWS calls a type's hosts in its prices and quotas, such as {@code mac2-m2}. */
+    public static String family(String type) {
+        return StringUtils.substringBefore(type, ".");
+    }
+
+    public static Optional<String> hostQuotaCode(String type) {
+        return Optional.ofNullable(HOST_QUOTA_CODES.get(type));
     }
 
     public static List<String> known() {

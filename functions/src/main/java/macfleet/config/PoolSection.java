@@ -121,7 +121,8 @@ final class PoolSection {
                         : command(pool.get("healthCheck"), "write a shell command, or remove the key")
                                 .orElse(null),
                 demand,
-                pool.get("observe").flag().orElse(false));
+                pool.get("observe").flag().orElse(false),
+                types.assumedPrices(region));
     }
 
     private static MacSettings mac(YamlNode pool, TypesSection types, Map<String, Double> prices) {

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param drain null for {@code drain: none}
  * @param healthCheck a command that exits 0 while the machine's CI agent can take work
  * @param observe whether the pool only records and learns, and changes nothing in EC2 or the CI system
+ * @param assumedPrices the types whose price is that of {@link MacTypes#PRICED_REGION}, though the pool is elsewhere
  */
 public record PoolSettings(
         String name,
@@ -42,7 +43,48 @@ public record PoolSettings(
         @Nullable DrainCommand drain,
         @Nullable String healthCheck,
         DemandSettings demand,
-        boolean observe) {
+        boolean observe,
+        List<String> assumedPrices) {
+
+    /** Settings with no assumed price. */
+    public PoolSettings(
+            String name,
+            KindSettings kindSettings,
+            List<MachineType> instanceTypes,
+            List<String> subnets,
+            @Nullable TemplateRef launchTemplate,
+            @Nullable String image,
+            @Nullable VolumeSettings volume,
+            int min,
+            int max,
+            @Nullable Double monthlyBudget,
+            Map<String, Double> prices,
+            Map<String, String> tags,
+            double waitCostPerHour,
+            @Nullable DrainCommand drain,
+            @Nullable String healthCheck,
+            DemandSettings demand,
+            boolean observe) {
+        this(
+                name,
+                kindSettings,
+                instanceTypes,
+                subnets,
+                launchTemplate,
+                image,
+                volume,
+                min,
+                max,
+                monthlyBudget,
+                prices,
+                tags,
+                waitCostPerHour,
+                drain,
+                healthCheck,
+                demand,
+                observe,
+                List.of());
+    }
 
     /** An entry of {@code instanceTypes}. */
     public record MachineType(String type, int weight) {}
@@ -109,7 +151,8 @@ public record PoolSettings(
                 drain,
                 healthCheck,
                 demand,
-                observes);
+                observes,
+                assumedPrices);
     }
 
     public Optional<SavingsPlan> savingsPlan() {
@@ -170,6 +213,16 @@ public record PoolSettings(
         return known != null
                 ? known
                 : prices.values().stream().max(naturalOrder()).orElse(0.0);
+    }
+
+    /** The Region whose prices stand in for some of the pool's own, if any does. */
+    public @Nullable String pricesFrom() {
+        return assumedPrices.isEmpty() ? null : MacTypes.PRICED_REGION;
+    }
+
+    /** The types that have no price at all. */
+    public List<String> unpriced() {
+        return typeNames().stream().filter(type -> !prices.containsKey(type)).toList();
     }
 
     /** The highest price of a weight unit among the pool's types, in dollars an hour. */

@@ -1,5 +1,7 @@
 package macfleet.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Duration;
 import java.util.List;
@@ -30,7 +32,10 @@ record StoredPoolSettings(
         FleetSettings.Reservations reservations,
         Duration idleDelay,
         @Nullable SavingsPlan savingsPlan,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean observe) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean observe,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+        List<String> assumedPrices) {
 
     static StoredPoolSettings of(PoolSettings pool) {
         MacSettings mac = pool.mac().orElse(MacSettings.DEFAULT);
@@ -59,7 +64,8 @@ record StoredPoolSettings(
                 fleet.reservations(),
                 fleet.idleDelay(),
                 mac.savingsPlan(),
-                pool.observe());
+                pool.observe(),
+                pool.assumedPrices());
     }
 
     PoolSettings settings() {
@@ -84,6 +90,7 @@ record StoredPoolSettings(
                 drain,
                 healthCheck,
                 demand,
-                observe);
+                observe,
+                requireNonNullElse(assumedPrices, List.of()));
     }
 }

@@ -68,6 +68,17 @@ final class TypesSection {
         return Collections.unmodifiableMap(prices);
     }
 
+    /** The types whose built-in price stands in for that of another Region. */
+    List<String> assumedPrices(String region) {
+        return region.equals(MacTypes.PRICED_REGION)
+                ? List.of()
+                : entries.stream()
+                        .map(Entry::type)
+                        .filter(type -> !userPrices.containsKey(type)
+                                && MacTypes.price(type).isPresent())
+                        .toList();
+    }
+
     private static List<Entry> listed(YamlNode pool) {
         String suggestion = "list them best first, as in 'instanceTypes: [mac2-m2.metal, mac2.metal]'";
         YamlNode section = pool.require("instanceTypes", suggestion);

@@ -73,8 +73,7 @@ public record LaunchSpec(
     /** Why the pool's launches cannot use a reservation, and how to fix that; empty if they can. */
     public Optional<String> mismatch(Reservation reservation) {
         if (placement(reservation.type(), reservation.zone()).isEmpty()) {
-            return Optional.of("the pool cannot launch " + reservation.type() + " in " + reservation.zone()
-                    + "; list that type and a subnet in that zone");
+            return Optional.of(whyNoPlacement(reservation.type(), reservation.zone()));
         }
         if (!reservation.platform().equals(platform)) {
             return Optional.of("it is for " + reservation.platform() + " and the image is " + platform
@@ -101,10 +100,21 @@ public record LaunchSpec(
     /** Why the pool can never launch on a host. */
     public Optional<String> mismatch(Host host) {
         if (placement(host.type(), host.zone()).isEmpty()) {
-            return Optional.of("the pool does not list " + host.type() + ", or has no subnet in " + host.zone());
+            return Optional.of(whyNoPlacement(host.type(), host.zone()));
         }
         return host.inGroup() && hostGroup == null
                 ? Optional.of("it is in a host resource group, and the pool launches by host id")
                 : Optional.empty();
+    }
+
+    /** A listed type or subnet that EC2 offers nothing for has no placement either, so some answers name two causes. */
+    private String whyNoPlacement(String type, String zone) {
+        String notOffered = "EC2 does not offer " + type + " in " + zone;
+        if (placements.stream().noneMatch(placement -> placement.type().equals(type))) {
+            return "the pool does not list " + type + ", or EC2 offers it in none of the pool's zones";
+        }
+        return placements.stream().anyMatch(placement -> placement.zone().equals(zone))
+                ? notOffered
+                : "the pool has no subnet in " + zone + ", or " + notOffered;
     }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import macfleet.plan.decide.AssumedPrices;
 import macfleet.plan.decide.Plan;
 import macfleet.state.Decision;
 import macfleet.state.Reason;
@@ -14,13 +15,25 @@ import org.jspecify.annotations.Nullable;
  * What an execution did about one pool. Its JSON is public.
  *
  * @param committed in a dry run, the most that the hosts to be bought would cost before they could be released
+ * @param pricesFrom the Region whose prices {@code committed} uses, if that is not the stack's
  */
 public record PoolReport(
         String pool,
         Outcome outcome,
         @Nullable Integer target,
         @Nullable Double committed,
+        @Nullable String pricesFrom,
         List<Decision> decisions) {
+
+    /** A report at the Region's own prices. */
+    public PoolReport(
+            String pool,
+            Outcome outcome,
+            @Nullable Integer target,
+            @Nullable Double committed,
+            List<Decision> decisions) {
+        this(pool, outcome, target, committed, null, decisions);
+    }
 
     /** With 100 pools of this many, an execution's output stays under Step Functions' 256 KiB. */
     private static final int MOST_CHARACTERS = 1_800;
@@ -48,27 +61,46 @@ public record PoolReport(
 
     /** A plan that is not carried out. */
     public static PoolReport planned(Plan plan) {
+        List<Decision> decisions = new ArrayList<>(plan.decisions());
+        double committed = Math.round(plan.committed() * 100) / 100.0;
+        if (committed > 0
+                && plan.settings().pricesFrom() != null
+                && priceNote(decisions).isEmpty()) {
+            decisions.add(decisions.get(0).withText(AssumedPrices.NOTE));
+        }
         return new PoolReport(
                 plan.settings().name(),
                 Outcome.PLANNED,
                 plan.target().grow(),
-                Math.round(plan.committed() * 100) / 100.0,
-                plan.decisions());
+                committed,
+                plan.settings().pricesFrom(),
+                decisions);
     }
 
     /** This report, with only as many decisions as fit in a payload. The logs have them all. */
     public PoolReport abridged() {
         List<Decision> kept = new ArrayList<>();
-        int room = MOST_CHARACTERS;
-        for (Decision decision : decisions) {
+        List<Decision> priceNote = priceNote(decisions);
+        List<Decision> others = decisions.stream()
+                .filter(decision -> !priceNote.contains(decision))
+                .toList();
+        int room = MOST_CHARACTERS - priceNote.size() * (AssumedPrices.NOTE.length() + 50);
+        for (Decision decision : others) {
             if (room <= 0) {
-                kept.add(decision.withText("and " + (decisions.size() - kept.size()) + " more, in the logs"));
+                kept.add(decision.withText("and " + (others.size() - kept.size()) + " more, in the logs"));
                 break;
             }
             String text = StringUtils.abbreviate(decision.text(), 400);
             kept.add(decision.withText(text));
             room -= text.length() + 50;
         }
-        return new PoolReport(pool, outcome, target, committed, kept);
+        kept.addAll(priceNote);
+        return new PoolReport(pool, outcome, target, committed, pricesFrom, kept);
+    }
+
+    private static List<Decision> priceNote(List<Decision> decisions) {
+        return decisions.stream()
+                .filter(decision -> decision.text().equals(AssumedPrices.NOTE))
+                .toList();
     }
 }

@@ -80,6 +80,7 @@ public final class PlanBuilder {
                     supply.ready() + " ready and " + starting + " on the way: "
                             + target.whyGrow().text());
         }
+        AssumedPrices.note(pool.settings(), Plan.decisions(actions, notes)).ifPresent(this::note);
         Monitoring before = state.monitoring();
         Monitoring monitoring = new Monitoring(
                 spend,
@@ -104,7 +105,7 @@ public final class PlanBuilder {
         if (!lasted(cause, after)) {
             return;
         }
-        Decision decision = new Decision(reason, text.get());
+        Decision decision = new Decision(reason, AssumedPrices.mark(pool.settings(), text.get()));
         if (pool.state().monitoring().alerts().due(cause, longerWhileItLasts, pool.now())) {
             add(new Action.Alert(cause.key(), quietFor, decision));
         } else {
