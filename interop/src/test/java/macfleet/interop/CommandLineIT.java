@@ -16,12 +16,12 @@ class CommandLineIT {
         MotoPool pool = new MotoPool(Shared.STACK, "manual");
 
         JsonNode findings = macfleet("doctor manual --json").json().required("findings");
-        // moto cannot simulate an IAM policy.
+        // moto cannot simulate an IAM policy, and has neither a Price List nor EC2's quotas.
         assertThat(findings)
                 .filteredOn(finding -> finding.path("level").asText().equals("unchecked"))
                 .extracting(finding -> finding.path("check").asText())
-                .containsExactly("drain-access");
-        assertThat(findings.toString()).contains("HTTP status 500");
+                .containsExactly("drain-access", "host-quota", "prices");
+        assertThat(findings.toString()).contains("HTTP status 500", "NoSuchResourceException");
         assertThat(macfleet("plan manual").succeeded()).startsWith("manual: planned, target 0");
 
         Output unconfirmed = macfleet("scale manual 1");

@@ -24,6 +24,9 @@ import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
 import software.amazon.awssdk.services.cloudformation.CloudFormationClient;
 import software.amazon.awssdk.services.cloudformation.model.CloudFormationException;
 import software.amazon.awssdk.services.iam.IamClient;
+import software.amazon.awssdk.services.pricing.PricingClient;
+import software.amazon.awssdk.services.pricing.PricingClientBuilder;
+import software.amazon.awssdk.services.servicequotas.ServiceQuotasClient;
 import software.amazon.awssdk.services.sfn.SfnClient;
 
 /** A real stack's services, found through its CloudFormation outputs. */
@@ -67,7 +70,9 @@ public final class AwsStackLocator extends SdkServices {
                 aws.client(IamClient.builder()),
                 () -> LockSupport.parkNanos(ofSeconds(1).toNanos()),
                 () -> aws.output("EndpointUrl"),
-                new JdkHttp());
+                new JdkHttp(),
+                () -> aws.client(PricingClient.builder()),
+                () -> aws.client(ServiceQuotasClient.builder()));
     }
 
     @Override
@@ -107,7 +112,7 @@ public final class AwsStackLocator extends SdkServices {
 
     @Override
     protected void configure(AwsClientBuilder<?, ?> builder) {
-        builder.region(region);
+        builder.region(builder instanceof PricingClientBuilder ? PriceCheck.endpointRegion(region) : region);
         builder.credentialsProvider(credentials);
         builder.overrideConfiguration(builder.overrideConfiguration().toBuilder()
                 .defaultProfileName(profile)

@@ -10,6 +10,7 @@ import macfleet.Formats;
 import macfleet.cli.terminal.Failure;
 import macfleet.cli.terminal.Terminal;
 import macfleet.plan.decide.Plan;
+import macfleet.store.Deployment;
 import macfleet.store.StackState;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -37,14 +38,17 @@ final class DoctorCommand extends StackCommand {
     void run(StackClients connection) {
         StackState stackState = live(connection.services(), config);
         List<Finding> all = new ArrayList<>();
+        Deployment deployment = requireNonNull(stackState.deployment());
+        PriceCheck prices = new PriceCheck(connection);
+        HostQuotaCheck quotas = new HostQuotaCheck(connection, deployment.pools());
         for (Plan plan : plans(connection.services(), stackState, pool)) {
-            Findings findings = new PoolChecks(
-                            connection, requireNonNull(stackState.deployment()).stack(), plan)
-                    .findings();
+            Findings findings = new PoolChecks(connection, deployment.stack(), plan).findings(prices, quotas);
             List<Finding> found = findings.all;
             all.addAll(found);
             if (!json) {
-                terminal.say(plan.settings().name() + (found.isEmpty() ? ": nothing wrong found" : ":"));
+                terminal.say(plan.settings().name()
+                        + (plan.settings().observe() ? " (only observes)" : "")
+                        + (found.isEmpty() ? ": nothing wrong found" : ":"));
                 for (Finding finding : found) {
                     terminal.say("  " + finding.level().code() + " (" + finding.check() + "): " + finding.text());
                     finding.log().forEach(line -> terminal.say("    | " + line));

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import macfleet.aws.AwsErrorKind;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 
 /** What {@code doctor} has found about one pool so far. */
@@ -17,6 +18,7 @@ final class Findings {
 
     private final String pool;
     private String check = "";
+    private @Nullable String notBefore;
 
     Findings(String pool) {
         this.pool = pool;
@@ -32,6 +34,13 @@ final class Findings {
             unchecked("AWS would not say (" + StringUtils.abbreviate(AwsErrorKind.describe(e), 200)
                     + "). Check it yourself, or run this with credentials that may.");
         }
+    }
+
+    /** Runs checks of what cannot fail before {@code event}. Their problems are only warnings. */
+    void before(String event, Runnable checks) {
+        notBefore = event;
+        checks.run();
+        notBefore = null;
     }
 
     void problem(String text) {
@@ -57,6 +66,12 @@ final class Findings {
 
     private void add(Finding.Level level, String text, List<String> log) {
         passed.remove(check);
-        all.add(new Finding(pool, level, check, PlainText.line(text), log));
+        boolean later = notBefore != null && level != Finding.Level.UNCHECKED;
+        all.add(new Finding(
+                pool,
+                later ? Finding.Level.WARNING : level,
+                check,
+                PlainText.line(later ? "Before " + notBefore + ": " + text : text),
+                log));
     }
 }

@@ -35,6 +35,7 @@ import macfleet.state.SubnetAddresses;
 import macfleet.store.Deployment;
 import macfleet.workflow.Services;
 import org.apache.commons.lang3.StringUtils;
+import software.amazon.awssdk.services.ec2.model.LocationType;
 
 /** {@code doctor}'s checks of one pool. */
 final class PoolChecks {
@@ -61,7 +62,7 @@ final class PoolChecks {
         this.findings = new Findings(pool.name());
     }
 
-    Findings findings() {
+    Findings findings(PriceCheck prices, HostQuotaCheck quotas) {
         if (plan.observed().snapshot().configStatus() != Snapshot.ConfigStatus.CONFIGURED) {
             findings.check(
                     "config",
@@ -69,6 +70,22 @@ final class PoolChecks {
                             "The pool is not in the config, and is giving up what it holds. Add it to keep that."));
             return findings;
         }
+        if (pool.observe()) {
+            findings.before("observe is turned off", () -> launching(quotas));
+        } else {
+            launching(quotas);
+        }
+        pool.connector().ifPresentOrElse(this::connector, () -> findings.check("metrics", this::metrics));
+        findings.check("alarms", this::alarms);
+        if (pool.mac().isPresent()) {
+            findings.check("prices", () -> prices.check(pool, findings));
+        }
+        findings.check("quota", this::quota);
+        findings.check("passes", this::passes);
+        return findings;
+    }
+
+    private void launching(HostQuotaCheck quotas) {
         findings.check("launch", this::launch);
         LaunchSpec launchSpec = plan.state().launchSpec();
         if (launchSpec != null) {
@@ -79,16 +96,16 @@ final class PoolChecks {
             findings.check("hosts", () -> hosts(launchSpec));
             findings.check("reservations", () -> reservations(launchSpec));
         }
-        pool.connector().ifPresentOrElse(this::connector, () -> findings.check("metrics", this::metrics));
-        findings.check("alarms", this::alarms);
-        findings.check("quota", this::quota);
-        findings.check("passes", this::passes);
-        return findings;
+        if (pool.mac().isPresent()) {
+            findings.check("host-quota", () -> quotas.check(pool, findings));
+        }
     }
 
     private void connector(ConnectorSettings connector) {
         new ConnectionChecks(connection, pool.name(), connector, plan.observed().snapshot(), findings).check();
-        findings.check("runners", new RunnerChecks(connection, plan, findings)::check);
+        if (!pool.observe()) {
+            findings.check("runners", new RunnerChecks(connection, plan, findings)::check);
+        }
     }
 
     private void launch() {
@@ -135,13 +152,29 @@ final class PoolChecks {
                                 + " is in a host resource group, so no Mac can be launched on it by id. Take it out of the group, or set hostResourceGroup.");
             } else if (launchSpec.placement(host.type(), host.zone()).isEmpty()) {
                 findings.problem(host.id() + " is a " + host.type() + " in " + host.zone()
-                        + ", where the pool cannot launch. List that type and a subnet in that zone.");
+                        + ", where the pool cannot launch. " + placementFix(host));
             } else if (each.use() == PoolHost.Use.FOREIGN) {
                 findings.warning(
                         host.id()
                                 + " runs an instance that is not the pool's. End it, or detach it from its Auto Scaling group.");
             }
         });
+    }
+
+    private String placementFix(Host host) {
+        boolean offered = services
+                .ec2()
+                .describeInstanceTypeOfferingsPaginator(request -> request.locationType(LocationType.AVAILABILITY_ZONE)
+                        .filters(filter -> filter.name("instance-type").values(host.type())))
+                .instanceTypeOfferings()
+                .stream()
+                .anyMatch(offering -> offering.location().equals(host.zone()));
+        if (!offered) {
+            return "EC2 does not offer that type in that zone. Release the host, or take the pool's tag off it.";
+        }
+        return pool.typeNames().contains(host.type())
+                ? "Add a subnet in that zone."
+                : "Add that type to instanceTypes, and a subnet in that zone if the pool has none.";
     }
 
     private void reservations(LaunchSpec launchSpec) {

@@ -3,7 +3,6 @@ package macfleet.cli.stack;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -18,38 +17,52 @@ import macfleet.model.Host;
 import macfleet.model.Machine;
 import macfleet.model.Reservation;
 import macfleet.plan.decide.Plan;
+import macfleet.plan.observe.Observation;
 import macfleet.plan.observe.PoolHost;
+import macfleet.plan.size.Target;
 import macfleet.policy.DemandHistory;
 import macfleet.state.Decision;
 import macfleet.state.LaunchSpec;
 import macfleet.state.MachineRecord;
 import macfleet.state.ManualOverride;
 import macfleet.state.PoolState;
-import macfleet.state.Spend;
+import macfleet.state.Reason;
 import macfleet.store.DecisionLog;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code status} shows of one pool. Its JSON is public.
  *
- * @param request the manual request in force
+ * @param observe whether the pool only observes; {@code target} is then what it would hold
+ * @param request the stored manual request, which an observing pool ignores
+ * @param wanted {@code target}, before {@code max} bounded it
  * @param spend the estimate for this month, in dollars
+ * @param pricesFrom the Region whose prices the dollars for hosts use, if that is not the stack's
+ * @param unpriced the types that have no price, so that {@code spend} is not to be relied on
  * @param now what a pass would do at this moment, or why it would do nothing
  */
 record PoolStatus(
         String pool,
         String kind,
+        boolean observe,
         @Nullable Integer queued,
         @Nullable Integer running,
         @Nullable String request,
         int target,
+        int wanted,
         Decision why,
         int ready,
         int starting,
         int draining,
+        int awaitingAdoption,
         int max,
         double spend,
         @Nullable Double budget,
+        @Nullable String pricesFrom,
+        List<String> unpriced,
+        CostStatus.DiskStatus disks,
+        CostStatus.@Nullable SavingsPlanStatus savingsPlan,
+        @Nullable TimesStatus times,
         @Nullable ConnectorStatus connector,
         List<HostStatus> hosts,
         List<ReservationStatus> reservations,
@@ -79,7 +92,7 @@ record PoolStatus(
             long ours,
             @Nullable String unusable) {}
 
-    static PoolStatus of(Plan plan, List<Reservation> reservations, DecisionLog log) {
+    static PoolStatus of(Plan plan, String region, List<Reservation> reservations, DecisionLog log) {
         PoolSettings pool = plan.settings();
         Instant now = plan.observed().snapshot().now();
         DemandReadings demand = plan.observed().snapshot().demand();
@@ -87,25 +100,37 @@ record PoolStatus(
         DemandSettings.Queue queue = pool.demand().queue();
         boolean countsRunning = pool.connector().isPresent() || (queue != null && queue.running() != null);
         List<DecisionLog.Entry> entries = log.entries();
+        int adoptable = plan.observed().hosts().adoptable().size();
+        CostStatus costs = new CostStatus(plan);
         return new PoolStatus(
                 pool.name(),
                 pool.kind().name().toLowerCase(Locale.ROOT),
+                plan.target().mode() == Target.Mode.OBSERVING,
                 recent == null ? null : recent.queued()[recent.minutes() - 1],
                 recent == null || !countsRunning ? null : recent.running()[recent.minutes() - 1],
-                describe(demand.override(), now),
+                request(plan),
                 plan.target().grow(),
-                plan.target().whyGrow(),
+                plan.target().wanted(),
+                why(plan),
                 plan.observed().supply().ready(),
-                plan.observed().supply().serving() - plan.observed().supply().ready(),
+                plan.observed().supply().serving() - plan.observed().supply().ready() - adoptable,
                 plan.observed().supply().draining(),
+                adoptable,
                 pool.max(),
-                cents(plan.spent()),
+                CostStatus.cents(plan.spent()),
                 pool.monthlyBudget(),
+                pool.pricesFrom(),
+                pool.unpriced(),
+                costs.disks(region),
+                costs.savingsPlan(),
+                pool.mac().isEmpty()
+                        ? null
+                        : TimesStatus.of(plan.observed().state().times(), pool.typeNames()),
                 pool.connector()
                         .map(connector -> ConnectorStatus.of(plan, connector))
                         .orElse(null),
                 plan.observed().hosts().all().stream()
-                        .map(host -> host(plan, host))
+                        .map(host -> host(plan, host, costs.of(host)))
                         .toList(),
                 reservations(plan, reservations),
                 plan.decisions(),
@@ -123,24 +148,54 @@ record PoolStatus(
         };
     }
 
-    private static HostStatus host(Plan plan, PoolHost held) {
+    private static @Nullable String request(Plan plan) {
+        Observation pool = plan.observed();
+        ManualOverride request = pool.snapshot().demand().override();
+        if (retiring(plan)) {
+            return request.force() ? "retiring by force" : "retiring";
+        }
+        return describe(request, pool.now());
+    }
+
+    private static boolean retiring(Plan plan) {
+        Observation pool = plan.observed();
+        return plan.target().mode() == Target.Mode.RETIRING
+                && pool.manualMode() == ManualOverride.Mode.RETIRE
+                && pool.hosts().held() + pool.supply().serving() + pool.supply().draining() > 0;
+    }
+
+    private static Decision why(Plan plan) {
+        Decision why = plan.target().whyGrow();
+        if (retiring(plan)) {
+            return why.withText("the pool is retiring");
+        }
+        // Here the policy's sentence weighs one more Mac, which max rules out whatever it is worth.
+        int max = plan.settings().max();
+        boolean full = plan.settings().kind() == PoolKind.MAC
+                && why.reason() == Reason.QUEUE
+                && !plan.settings().observe()
+                && plan.target().wanted() == max
+                && plan.observed().supply().serving() >= max;
+        return full ? why.withText("the jobs need at least that many") : why;
+    }
+
+    private static HostStatus host(Plan plan, PoolHost held, double cost) {
         Host host = held.ec2();
         PoolHost.Use use = held.use();
         PoolState state = plan.state();
-        Instant now = plan.observed().snapshot().now();
         String machine = host.instanceIds().stream().findFirst().orElse(null);
         MachineRecord record = machine == null ? null : state.machines().byId().get(machine);
         String word;
         if (use != PoolHost.Use.OCCUPIED) {
             word = use.name().toLowerCase(Locale.ROOT);
+        } else if (plan.observed().hosts().adoptable().stream()
+                .anyMatch(mac -> mac.id().equals(machine))) {
+            word = "awaiting-adoption";
         } else if (machine != null && state.machines().drains().containsKey(machine)) {
             word = "draining";
         } else {
             word = record == null ? "booting" : record.boot().name().toLowerCase(Locale.ROOT);
         }
-        Duration unbilled = held.record().unbilledBy(now);
-        double cost = plan.settings().price(host.type())
-                * Math.max(0, Spend.hours(host.allocatedAt().plus(unbilled), now));
         return new HostStatus(
                 host.id(),
                 host.type(),
@@ -149,7 +204,7 @@ record PoolStatus(
                 machine,
                 host.allocatedAt(),
                 host.keep() ? null : host.releasableAt(),
-                cents(cost));
+                cost);
     }
 
     private static List<ReservationStatus> reservations(Plan plan, List<Reservation> all) {
@@ -172,9 +227,5 @@ record PoolStatus(
                         ours.getOrDefault(each.id(), 0L),
                         launchSpec.mismatch(each).orElse(null)))
                 .toList();
-    }
-
-    private static double cents(double dollars) {
-        return Math.round(dollars * 100) / 100.0;
     }
 }

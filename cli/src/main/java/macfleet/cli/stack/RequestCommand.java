@@ -12,6 +12,7 @@ import macfleet.Formats;
 import macfleet.Json;
 import macfleet.cli.terminal.Failure;
 import macfleet.cli.terminal.Terminal;
+import macfleet.config.PoolSettings;
 import macfleet.model.Host;
 import macfleet.model.Machine;
 import macfleet.plan.decide.Plan;
@@ -46,7 +47,7 @@ abstract class RequestCommand extends StackCommand {
 
     final void execute(StackClients connection, ObjectNode input) {
         // Read before the execution replaces the pool's request.
-        String heading = json ? "" : heading(connection.services());
+        String heading = json ? "" : heading(connection.services(), input);
         String name = "cli-" + UUID.randomUUID();
         String arn = connection
                 .stepFunctions()
@@ -77,7 +78,18 @@ abstract class RequestCommand extends StackCommand {
         }
     }
 
-    private String heading(Services services) {
+    final boolean observes(Services services) {
+        return services.table()
+                .deployment()
+                .flatMap(deployment -> deployment.pool(pool))
+                .filter(PoolSettings::observe)
+                .isPresent();
+    }
+
+    private String heading(Services services, ObjectNode input) {
+        if (!input.has("clear") && observes(services)) {
+            return "The pool only observes, so the request is ignored. To let it act, deploy it without `observe: true`.";
+        }
         if (dryRun) {
             return "A dry run: nothing was changed. The next pass would do this:";
         }
@@ -132,7 +144,8 @@ abstract class RequestCommand extends StackCommand {
         void run(StackClients connection) {
             Services services = connection.services();
             boolean ask = terminal.interactive() && !yes && !dryRun;
-            if (ask || !json) {
+            boolean observes = observes(services);
+            if (!observes && (ask || !json)) {
                 Plan held = plans(services, live(services, null), pool).get(0);
                 if (HeldResources.of(held.observed()).isPresent()) {
                     describe(held);
@@ -143,7 +156,7 @@ abstract class RequestCommand extends StackCommand {
             }
             execute(connection, input().put("retire", true).put("force", force));
             if (!json && !dryRun) {
-                sayWhatRemains(SnapshotReader.read(services, live(services, null), null));
+                sayWhatRemains(SnapshotReader.read(services, live(services, null), null), observes);
             }
         }
 
@@ -178,7 +191,7 @@ abstract class RequestCommand extends StackCommand {
         }
 
         /** Gives the deletion guard's answer for the whole stack too, because {@code sam delete} does not print it. */
-        private void sayWhatRemains(SnapshotReader reader) {
+        private void sayWhatRemains(SnapshotReader reader, boolean observes) {
             List<HeldResources> held = reader.everyPool().stream()
                     .flatMap(name ->
                             HeldResources.of(reader.pool(name, false).plan().observed()).stream())
@@ -186,8 +199,10 @@ abstract class RequestCommand extends StackCommand {
             terminal.say(held.stream()
                     .filter(left -> left.pool().equals(pool))
                     .findFirst()
-                    .map(left -> "Retiring goes on by itself. The pool should hold nothing from "
-                            + Formats.time(left.goneBy()) + ", or later if builds run long.")
+                    .map(left -> observes
+                            ? "The pool keeps what it bought earlier until it is deployed without observe."
+                            : "Retiring goes on by itself. The pool should hold nothing from "
+                                    + Formats.time(left.goneBy()) + ", or later if builds run long.")
                     .orElse("The pool holds nothing."));
             terminal.say(
                     held.isEmpty()

@@ -8,7 +8,7 @@ import macfleet.cli.terminal.Failure;
 import macfleet.cli.terminal.Terminal;
 import macfleet.config.PoolKind;
 import macfleet.config.PoolSettings;
-import macfleet.model.Host;
+import macfleet.plan.decide.AssumedPrices;
 import macfleet.plan.decide.Plan;
 import macfleet.plan.observe.PoolHost;
 import macfleet.state.ManualOverride;
@@ -48,24 +48,30 @@ final class ScaleCommand extends RequestCommand {
                 plans(services, live(services, null).with(pool, request), pool).get(0);
         int hosts = newHosts(plan);
         if (hosts > 0) {
-            PoolSettings settings = plan.settings();
-            double dearest = settings.typeNames().stream()
-                    .mapToDouble(settings::price)
-                    .max()
-                    .orElseThrow();
             terminal.err()
                     .println((dryRun ? "This would allocate up to " : "This allocates up to ")
                             + Formats.count(hosts, "new host")
-                            + ". AWS bills each for at least 24 hours"
-                            + (dearest == 0
-                                    ? ", at a price that the config does not give."
-                                    : ": up to " + Formats.dollars(hosts * dearest * Host.MINIMUM_ALLOCATION.toHours())
-                                            + " that cannot be taken back."));
+                            + ". AWS bills each for at least 24 hours" + cost(plan, hosts));
             if (!yes && !dryRun && !terminal.confirm("Go ahead?")) {
                 throw new Failure("Nothing was changed. To go ahead without the question, add --yes.");
             }
         }
         execute(connection, input);
+    }
+
+    private static String cost(Plan plan, int hosts) {
+        PoolSettings settings = plan.settings();
+        if (!settings.unpriced().isEmpty()) {
+            return ", at a price that the config does not give.";
+        }
+        double dollars = CostStatus.cents(plan.firstDayCost(hosts * settings.dearestUnitPrice()));
+        boolean committed = settings.committedHosts(plan.observed().now()) > 0;
+        if (committed && dollars == 0) {
+            return ", which the Savings Plan covers, so they cost nothing more.";
+        }
+        return ": up to " + Formats.dollars(dollars) + (committed ? " beyond the Savings Plan" : "")
+                + " that cannot be taken back"
+                + (settings.pricesFrom() == null ? "." : " (" + AssumedPrices.NOTE + ").");
     }
 
     /** All that the request may come to buy, not only in its first pass: a new pool starts with one host. */
@@ -74,7 +80,7 @@ final class ScaleCommand extends RequestCommand {
                 .map(PoolHost::use)
                 .filter(use -> use == PoolHost.Use.EMPTY || use == PoolHost.Use.ARRIVING)
                 .count();
-        return plan.settings().kind() != PoolKind.MAC
+        return plan.settings().kind() != PoolKind.MAC || plan.settings().observe()
                 ? 0
                 : (int) Math.min(
                         plan.target().grow() - plan.observed().supply().serving() - empty,

@@ -3,7 +3,10 @@ package macfleet.cli.stack;
 import java.util.function.Supplier;
 import macfleet.ci.Http;
 import macfleet.workflow.Services;
+import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.services.iam.IamClient;
+import software.amazon.awssdk.services.pricing.PricingClient;
+import software.amazon.awssdk.services.servicequotas.ServiceQuotasClient;
 import software.amazon.awssdk.services.sfn.SfnClient;
 
 /**
@@ -12,6 +15,8 @@ import software.amazon.awssdk.services.sfn.SfnClient;
  * @param pause sleeps between two polls of an execution
  * @param endpointUrl the stack's {@code EndpointUrl} output
  * @param http sends requests to that endpoint
+ * @param pricing makes a client of the Price List API, which only {@code doctor} needs
+ * @param quotas likewise, of Service Quotas
  */
 public record StackClients(
         Services services,
@@ -20,4 +25,35 @@ public record StackClients(
         IamClient iam,
         Runnable pause,
         Supplier<String> endpointUrl,
-        Http http) {}
+        Http http,
+        Supplier<PricingClient> pricing,
+        Supplier<ServiceQuotasClient> quotas) {
+    /** A stack whose prices and quotas cannot be looked up. */
+    public StackClients(
+            Services services,
+            SfnClient stepFunctions,
+            String stateMachineArn,
+            IamClient iam,
+            Runnable pause,
+            Supplier<String> endpointUrl,
+            Http http) {
+        this(
+                services,
+                stepFunctions,
+                stateMachineArn,
+                iam,
+                pause,
+                endpointUrl,
+                http,
+                () -> {
+                    throw noClient();
+                },
+                () -> {
+                    throw noClient();
+                });
+    }
+
+    private static SdkClientException noClient() {
+        return SdkClientException.create("there is no client for this service");
+    }
+}

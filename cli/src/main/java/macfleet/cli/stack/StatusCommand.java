@@ -14,6 +14,7 @@ import macfleet.cli.terminal.Terminal;
 import macfleet.config.Durations;
 import macfleet.config.PoolKind;
 import macfleet.model.Reservation;
+import macfleet.plan.decide.AssumedPrices;
 import macfleet.plan.decide.Plan;
 import macfleet.state.Decision;
 import macfleet.workflow.Services;
@@ -44,6 +45,7 @@ final class StatusCommand extends StackCommand {
         List<PoolStatus> pools = plans.stream()
                 .map(plan -> PoolStatus.of(
                         plan,
+                        services.region(),
                         reservations,
                         services.table().journal(plan.settings().name())))
                 .toList();
@@ -55,8 +57,7 @@ final class StatusCommand extends StackCommand {
     }
 
     private void print(PoolStatus status, Instant now) {
-        terminal.say(
-                status.pool() + " (" + status.kind() + ")" + (status.request() == null ? "" : ": " + status.request()));
+        terminal.say(status.pool() + " (" + status.kind() + ")" + mode(status));
         if (status.queued() != null) {
             terminal.say("  Jobs      " + status.queued() + " queued"
                     + (status.running() == null ? "" : ", " + status.running() + " running"));
@@ -65,12 +66,20 @@ final class StatusCommand extends StackCommand {
         if (connector != null) {
             printQueue(connector);
         }
-        terminal.say("  Target    " + status.target() + " (max " + status.max() + "): "
+        terminal.say("  Target    " + target(status) + ": "
                 + PlainText.line(status.why().text()));
-        terminal.say("  Machines  " + status.ready() + " ready, " + status.starting() + " starting, "
-                + status.draining() + " draining");
-        terminal.say("  Spend     about " + Formats.dollars(status.spend()) + " this month"
-                + (status.budget() == null ? "; no budget" : " of " + Formats.dollars(status.budget())));
+        if (!status.observe()) {
+            terminal.say("  Machines  " + status.ready() + " ready, " + status.starting() + " starting, "
+                    + status.draining() + " draining"
+                    + (status.awaitingAdoption() == 0 ? "" : ", " + status.awaitingAdoption() + " awaiting adoption"));
+            printCosts(status);
+        }
+        if (status.pricesFrom() != null) {
+            terminal.say("  Prices    " + AssumedPrices.NOTE);
+        }
+        if (status.times() != null) {
+            terminal.say("  Times     " + status.times().describe());
+        }
         if (connector != null && !connector.runners().isEmpty()) {
             printRunners(connector.runners());
         }
@@ -85,9 +94,12 @@ final class StatusCommand extends StackCommand {
                             Durations.format(
                                     Duration.between(host.allocatedAt(), now).truncatedTo(ChronoUnit.MINUTES)),
                             host.earliestRelease() == null ? "never: kept" : Formats.time(host.earliestRelease()),
-                            Formats.dollars(host.cost())));
+                            status.unpriced().contains(host.type()) ? "no price" : Formats.dollars(host.cost())));
             table.print(terminal, "    ");
             terminal.say("    Each host is billed for at least 24 hours, less the scrub that follows its Mac.");
+            if (status.savingsPlan() != null) {
+                terminal.say("    Costs are those beyond the Savings Plan, which is counted against the oldest hosts.");
+            }
         }
         if (!status.reservations().isEmpty()) {
             Columns table = new Columns("Reservation", "Type", "Zone", ">Slots", ">Ours", ">Free", "");
@@ -105,6 +117,8 @@ final class StatusCommand extends StackCommand {
         status.now().stream()
                 .map(Decision::text)
                 .filter(text -> connector == null || !text.equals(connector.problem()))
+                .filter(text -> !text.equals(AssumedPrices.NOTE))
+                .filter(text -> !status.observe() || !text.endsWith(status.why().text()))
                 .forEach(text -> terminal.say("  Now       " + PlainText.line(text)));
         if (!status.decisions().isEmpty()) {
             terminal.say("  Last decisions");
@@ -113,6 +127,52 @@ final class StatusCommand extends StackCommand {
                             terminal.say("    " + Formats.time(entry.at()) + "  " + PlainText.line(entry.text())));
         }
         terminal.say("");
+    }
+
+    private static String mode(PoolStatus status) {
+        if (status.observe()) {
+            return ": only observes, and changes nothing"
+                    + (status.request() == null ? "" : "; \"" + status.request() + "\" applies once observe is off");
+        }
+        return status.request() == null ? "" : ": " + status.request();
+    }
+
+    private static String target(PoolStatus status) {
+        String size = (status.observe() ? "would hold " : "") + status.target();
+        if (status.target() != status.max()) {
+            return size + " (max " + status.max() + ")";
+        }
+        return size + ", which is max"
+                + (status.wanted() > status.max() ? ", though " + status.wanted() + " are wanted" : "");
+    }
+
+    private void printCosts(PoolStatus status) {
+        String unpriced = "the config has no price for " + String.join(", ", status.unpriced());
+        if (!status.unpriced().isEmpty() && status.spend() == 0) {
+            terminal.say("  Spend     not known: " + unpriced);
+        } else {
+            terminal.say("  Spend     about " + Formats.dollars(status.spend()) + " this month"
+                    + (status.budget() == null ? "; no budget" : " of " + Formats.dollars(status.budget()))
+                    + (status.unpriced().isEmpty() ? "" : "; " + unpriced));
+        }
+        CostStatus.SavingsPlanStatus savings = status.savingsPlan();
+        if (savings != null) {
+            String unused = Formats.dollars(savings.unused()) + " unused this month";
+            terminal.say("  Savings   "
+                    + (savings.ended()
+                            ? "the plan for " + Formats.count(savings.hosts(), "host") + " ended on " + savings.until()
+                                    + "; " + unused
+                            : "the plan for " + Formats.count(savings.hosts(), "host") + " covers " + savings.covered()
+                                    + " now, at "
+                                    + Formats.dollars(savings.perHour()) + " an hour; " + unused
+                                    + (savings.until() == null ? "" : "; ends on " + savings.until())));
+        }
+        CostStatus.DiskStatus disks = status.disks();
+        if (disks.volumes() > 0) {
+            terminal.say("  Disks     about " + Formats.dollars(disks.perHour() * 24) + " a day on top, for "
+                    + Formats.count(disks.volumes(), "root volume") + " of " + disks.gibibytes() + " GiB"
+                    + (disks.pricesFrom() == null ? "" : ", at " + disks.pricesFrom() + "'s prices"));
+        }
     }
 
     private void printQueue(ConnectorStatus connector) {

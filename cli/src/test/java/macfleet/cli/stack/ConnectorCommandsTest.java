@@ -94,17 +94,10 @@ class ConnectorCommandsTest {
 
     /** Also fails if the output holds a secret or a control character. */
     private Outcome run(String... args) {
-        StackClients clients = new StackClients(
-                operator,
-                stack.stepFunctions(),
-                "StateMachine",
-                new OperatorIam(stack),
-                () -> cloud.clock.run(ofSeconds(1)),
-                stack.httpApi::url,
-                request -> {
-                    sent.add(request);
-                    return endpoint.send(request);
-                });
+        StackClients clients = OperatorClients.of(stack, operator, stack.httpApi::url, request -> {
+            sent.add(request);
+            return endpoint.send(request);
+        });
         Outcome outcome = Outcome.of((name, region, profile) -> clients, "", args);
         String printed = (outcome.out() + outcome.err()).replace(System.lineSeparator(), "\n");
         assertThat(printed).doesNotContainPattern(CONTROL);
@@ -123,6 +116,24 @@ class ConnectorCommandsTest {
 
     private void assertOnlyFinding(String start, String... parts) {
         assertThat(findings()).singleElement().asString().startsWith(start).contains(parts);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"github", "buildkite"})
+    void doctorOnlyReadsTheCiSystemOfAnObservingPool(String system) {
+        deploy(system, "observe: true, min: 1, max: 1");
+        minutes(10);
+        List<Http.Request> requests = new ArrayList<>();
+        stack.transport.servers.replaceAll((url, server) -> request -> {
+            requests.add(request);
+            return server.send(request);
+        });
+
+        assertThat(run("doctor").out()).contains("linux (only observes): nothing wrong found", "ci-system");
+        assertThat(requests)
+                .isNotEmpty()
+                .allMatch(request -> request.method().equals("GET")
+                        || request.uri().getPath().endsWith("/access_tokens"));
     }
 
     @ParameterizedTest

@@ -3,7 +3,6 @@ package macfleet.cli.stack;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -71,16 +70,7 @@ class StackCommandsTest {
     }
 
     private StackLocator connector() {
-        StackClients connection = new StackClients(
-                stack.operator(),
-                stack.stepFunctions(),
-                "StateMachine",
-                new OperatorIam(stack),
-                () -> cloud.clock.run(ofSeconds(1)),
-                () -> "http://127.0.0.1:9",
-                request -> {
-                    throw new AssertionError(request);
-                });
+        StackClients connection = OperatorClients.of(stack);
         return (name, region, profile) -> connection;
     }
 

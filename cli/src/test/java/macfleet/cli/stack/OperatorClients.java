@@ -1,0 +1,38 @@
+package macfleet.cli.stack;
+
+import static java.time.Duration.ofSeconds;
+
+import java.util.function.Supplier;
+import macfleet.ci.Http;
+import macfleet.sim.sdk.SimCaller;
+import macfleet.sim.sdk.SimPricing;
+import macfleet.sim.sdk.SimServiceQuotas;
+import macfleet.sim.stack.SimulatedStack;
+import macfleet.workflow.Services;
+
+/** An administrator's clients of a simulated stack. */
+final class OperatorClients {
+    static final Http NO_HTTP = request -> {
+        throw new AssertionError(request);
+    };
+
+    private OperatorClients() {}
+
+    static StackClients of(SimulatedStack stack) {
+        return of(stack, stack.operator(), () -> "http://127.0.0.1:9", NO_HTTP);
+    }
+
+    static StackClients of(SimulatedStack stack, Services services, Supplier<String> endpointUrl, Http http) {
+        SimCaller caller = new SimCaller(stack.transport, "operator", null);
+        return new StackClients(
+                services,
+                stack.stepFunctions(),
+                "StateMachine",
+                new OperatorIam(stack),
+                () -> stack.cloud.clock.run(ofSeconds(1)),
+                endpointUrl,
+                http,
+                () -> new SimPricing(caller),
+                () -> new SimServiceQuotas(caller));
+    }
+}
