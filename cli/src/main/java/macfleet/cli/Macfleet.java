@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.Map;
 import macfleet.BadInput;
 import macfleet.aws.AwsErrorKind;
+import macfleet.ci.WaitingClock;
 import macfleet.cli.connect.ConnectCommand;
+import macfleet.cli.jobs.JobsCommand;
 import macfleet.cli.offline.BenchmarkCommand;
 import macfleet.cli.offline.CompareCommand;
 import macfleet.cli.offline.DemoCommand;
@@ -47,8 +49,18 @@ public final class Macfleet {
     }
 
     public static int run(Terminal terminal, StackLocator connector, Map<String, String> environment, String... args) {
+        return run(terminal, connector, environment, WaitingClock.system(), args);
+    }
+
+    public static int run(
+            Terminal terminal,
+            StackLocator connector,
+            Map<String, String> environment,
+            WaitingClock clock,
+            String... args) {
         CommandLine line = new CommandLine(new Macfleet())
                 .addSubcommand(new DemoCommand(terminal))
+                .addSubcommand(JobsCommand.create(terminal, connector, environment, clock))
                 .addSubcommand(new SimulateCommand(terminal))
                 .addSubcommand(new CompareCommand(terminal))
                 .addSubcommand(new ValidateCommand(terminal))

@@ -27,6 +27,10 @@ public record ApiReply(String system, String call, Http.Response response) {
         return status() / 100 == 2;
     }
 
+    public boolean serverError() {
+        return status() / 100 == 5;
+    }
+
     /** The body of a success. Anything else is thrown as a {@link CiException}. */
     public JsonNode json() {
         if (!ok()) {
@@ -38,7 +42,8 @@ public record ApiReply(String system, String call, Http.Response response) {
         try {
             return Json.MAPPER.readTree(response.body());
         } catch (JsonProcessingException e) {
-            throw new CiException(system + "'s answer to " + call + " is not JSON. Check the pool's settings.", null);
+            throw new CiException(
+                    system + "'s answer to " + call + " is not JSON. Check the URL, and any proxy in between.", null);
         }
     }
 
@@ -46,7 +51,8 @@ public record ApiReply(String system, String call, Http.Response response) {
     public List<JsonNode> items(String field) {
         JsonNode array = field.isEmpty() ? json() : json().path(field);
         if (!array.isArray()) {
-            throw new CiException(system + "'s answer to " + call + " holds no list. Check the pool's settings.", null);
+            throw new CiException(
+                    system + "'s answer to " + call + " holds no list. Check the URL, and any proxy in between.", null);
         }
         return array.valueStream().toList();
     }
@@ -77,6 +83,14 @@ public record ApiReply(String system, String call, Http.Response response) {
     public OptionalLong number(String header) {
         String value = response.headers().getOrDefault(header, "");
         return value.matches("\\d{1,12}") ? OptionalLong.of(Long.parseLong(value)) : OptionalLong.empty();
+    }
+
+    /** The header {@code PREFIX-reset}, if {@code PREFIX-remaining} is at most a share of {@code PREFIX-limit}. */
+    public Optional<Long> nearLimit(String prefix, double share) {
+        return number(prefix + "-remaining").orElse(Long.MAX_VALUE)
+                        <= share * number(prefix + "-limit").orElse(0)
+                ? number(prefix + "-reset").stream().boxed().findFirst()
+                : Optional.empty();
     }
 
     /** The query of the next page. The link's host and path are dropped, so that it cannot send a token elsewhere. */

@@ -22,7 +22,7 @@ public final class JdkHttp implements Http {
         this(Duration.ofSeconds(6));
     }
 
-    JdkHttp(Duration timeout) {
+    public JdkHttp(Duration timeout) {
         this.timeout = timeout;
     }
 

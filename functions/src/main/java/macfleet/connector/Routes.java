@@ -56,7 +56,7 @@ public record Routes(String endpoint, List<Route> pools) {
     }
 
     /** A job counts for the first pool that can run it. */
-    Optional<String> poolFor(String connection, CiJob job) {
+    public Optional<String> poolFor(String connection, CiJob job) {
         return using(connection).stream()
                 .filter(route -> route.connector().canRun(job))
                 .map(Route::pool)

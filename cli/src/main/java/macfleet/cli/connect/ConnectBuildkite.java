@@ -11,6 +11,7 @@ import macfleet.ci.buildkite.Buildkite;
 import macfleet.ci.buildkite.BuildkiteApi;
 import macfleet.cli.stack.StackClients;
 import macfleet.cli.stack.StackLocator;
+import macfleet.cli.terminal.SecretInput;
 import macfleet.cli.terminal.Terminal;
 import macfleet.config.BuildkiteSettings;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +59,7 @@ final class ConnectBuildkite extends ConnectSubcommand {
 
     private String slug(List<String> deployed) {
         if (organization != null) {
-            return checked("--organization", organization, NAME, "the organization's slug, as in buildkite.com/SLUG");
+            return CiArguments.buildkiteOrganization("--organization", organization);
         }
         if (deployed.size() != 1) {
             throw new BadInput("Give --organization"
@@ -71,7 +72,7 @@ final class ConnectBuildkite extends ConnectSubcommand {
         String token = tokenFile != null
                 ? SecretInput.fromFile(terminal, "--token-file", tokenFile)
                 : SecretInput.ask(terminal, "API access token with the scopes " + String.join(", ", Buildkite.SCOPES));
-        if (!token.matches("\\p{Graph}{1,1000}")) {
+        if (!SecretInput.isToken(token)) {
             throw new BadInput(
                     "That is not a token. Create one under API Access Tokens in Buildkite's personal settings.");
         }

@@ -8,6 +8,7 @@ import macfleet.ci.Http;
 import macfleet.ci.github.GitHubApp;
 import macfleet.cli.stack.StackClients;
 import macfleet.cli.stack.StackLocator;
+import macfleet.cli.terminal.SecretInput;
 import macfleet.cli.terminal.Terminal;
 import macfleet.config.GitHubSettings;
 import org.apache.commons.lang3.StringUtils;
@@ -20,9 +21,6 @@ import picocli.CommandLine.Option;
         description =
                 "Create a GitHub App, or take yours, and store its credentials. Run again, it checks and repairs the stored one.")
 final class ConnectGitHub extends ConnectSubcommand {
-    /** Plain HTTP is for a stand-in on this machine only. */
-    private static final String URL = "(https://[A-Za-z0-9-]+(\\.[A-Za-z0-9-]+)*|http://127\\.0\\.0\\.1)(:\\d{1,5})?";
-
     @Option(
             names = "--organization",
             paramLabel = "NAME",
@@ -130,21 +128,13 @@ final class ConnectGitHub extends ConnectSubcommand {
     }
 
     private GitHubTarget target(List<GitHubSettings> deployed) {
-        String site = url == null
-                ? null
-                : checked(
-                        "--url",
-                        url.replaceFirst("/$", ""),
-                        URL,
-                        "the web site's address, such as https://github.example.com");
+        String site = url == null ? null : CiArguments.gitHubSite(url);
         if (repository != null) {
-            String name = checked("--repository", repository, NAME + "/[A-Za-z0-9_.-]{1,100}", "OWNER/NAME");
+            String name = CiArguments.gitHubRepository("--repository", repository);
             return GitHubTarget.choose(
                     site, StringUtils.substringBefore(name, "/"), StringUtils.substringAfter(name, "/"), deployed);
         }
-        String owner = organization == null
-                ? null
-                : checked("--organization", organization, NAME, "the organization's name, as in github.com/NAME");
+        String owner = organization == null ? null : CiArguments.gitHubOrganization("--organization", organization);
         return GitHubTarget.choose(site, owner, null, deployed);
     }
 }

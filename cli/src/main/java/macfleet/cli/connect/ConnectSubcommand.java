@@ -2,9 +2,7 @@ package macfleet.cli.connect;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
-import macfleet.BadInput;
 import macfleet.ci.CiException;
 import macfleet.cli.stack.StackClients;
 import macfleet.cli.stack.StackLocator;
@@ -17,13 +15,9 @@ import picocli.CommandLine.Unmatched;
 
 /** What the commands for each CI system share. */
 abstract class ConnectSubcommand implements Runnable {
-    /** An organization's or a user's name, as a pool's section takes it. */
-    static final String NAME = "[A-Za-z0-9][A-Za-z0-9_.-]{0,99}";
-
     @Mixin
     StackOptions stack = new StackOptions();
 
-    /** Taken here since the parser's own message would repeat them, and one may be a secret. */
     @Unmatched
     List<String> unknown = new ArrayList<>();
 
@@ -39,10 +33,7 @@ abstract class ConnectSubcommand implements Runnable {
 
     @Override
     public final void run() {
-        if (!unknown.isEmpty()) {
-            throw new BadInput(
-                    "An argument is not known; see --help. A secret is read from a file or from standard input, never from an argument.");
-        }
+        CiArguments.rejectUnknown(unknown);
         try {
             run(stack.locate(locator));
         } catch (CiException e) {
@@ -58,14 +49,6 @@ abstract class ConnectSubcommand implements Runnable {
                 .filter(system::isInstance)
                 .map(system::cast)
                 .toList();
-    }
-
-    /** The value in lower case. */
-    static String checked(String option, String value, String form, String suggestion) {
-        if (!value.matches(form)) {
-            throw new BadInput(option + " takes " + suggestion + ".");
-        }
-        return value.toLowerCase(Locale.ROOT);
     }
 
     void sayNextStep(boolean deployed, String section) {

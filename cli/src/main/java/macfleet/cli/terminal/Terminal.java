@@ -1,5 +1,6 @@
 package macfleet.cli.terminal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.BufferedReader;
@@ -24,7 +25,8 @@ public record Terminal(PrintWriter out, PrintWriter err, BufferedReader in, bool
     public static Terminal system() {
         Charset charset = Charset.defaultCharset();
         return new Terminal(
-                new PrintWriter(System.out, true, charset),
+                // Results are saved as files, and those are read as UTF-8 whatever the locale.
+                new PrintWriter(System.out, true, UTF_8),
                 new PrintWriter(System.err, true, charset),
                 new BufferedReader(new InputStreamReader(System.in, charset)),
                 Boolean.getBoolean("macfleet.terminal"));

@@ -21,13 +21,18 @@ final class BuildJobs {
 
     /** Those that are for one of the queues. */
     static List<CiJob> of(JsonNode build, List<ClusterQueue> queues, Instant now) {
-        return build.path("jobs")
-                .valueStream()
-                .filter(job -> job.path("type").asText().equals("script"))
+        return scripts(build)
                 .flatMap(job -> queues.stream()
                         .filter(queue -> targets(build, job, queue))
                         .limit(1)
                         .map(queue -> job(build, job, queue, now)))
+                .toList();
+    }
+
+    /** Those of every queue, with no label for their cluster. */
+    static List<CiJob> all(JsonNode build, Instant now) {
+        return scripts(build)
+                .map(job -> job(build, job, List.of(queueRule(job).orElse("queue=default")), false, now))
                 .toList();
     }
 
@@ -36,25 +41,40 @@ final class BuildJobs {
         return "/pipelines/" + job.project() + "/builds/" + job.id().replaceFirst(":.*", "");
     }
 
+    /** Wait, block and trigger steps need no agent. */
+    private static Stream<JsonNode> scripts(JsonNode build) {
+        return build.path("jobs")
+                .valueStream()
+                .filter(job -> job.path("type").asText().equals("script"));
+    }
+
+    private static Optional<String> queueRule(JsonNode job) {
+        return texts(job, "agent_query_rules").stream()
+                .filter(each -> each.startsWith("queue="))
+                .findFirst();
+    }
+
     private static boolean targets(JsonNode build, JsonNode job, ClusterQueue queue) {
         String queueId = text(job, "cluster_queue_id");
         if (queueId != null) {
             return queueId.equals(queue.id());
         }
-        Optional<String> rule = texts(job, "agent_query_rules").stream()
-                .filter(each -> each.startsWith("queue="))
-                .findFirst();
         return Stream.of(job, build, build.path("pipeline"))
                         .map(node -> text(node, "cluster_id"))
                         .filter(Objects::nonNull)
                         .limit(1)
                         .anyMatch(queue.clusterId()::equals)
-                && rule.map(("queue=" + queue.key())::equals).orElse(queue.isDefault());
+                && queueRule(job).map(("queue=" + queue.key())::equals).orElse(queue.isDefault());
     }
 
     private static CiJob job(JsonNode build, JsonNode job, ClusterQueue queue, Instant now) {
-        List<String> labels = new ArrayList<>(
-                List.of("cluster=" + queue.clusterId(), "cluster=" + queue.clusterName(), "queue=" + queue.key()));
+        List<String> labels =
+                List.of("cluster=" + queue.clusterId(), "cluster=" + queue.clusterName(), "queue=" + queue.key());
+        return job(build, job, labels, queue.paused(), now);
+    }
+
+    private static CiJob job(JsonNode build, JsonNode job, List<String> queueLabels, boolean paused, Instant now) {
+        List<String> labels = new ArrayList<>(queueLabels);
         // A rule of the job's own must not pass for the cluster's name.
         texts(job, "agent_query_rules").stream()
                 .filter(rule -> !rule.startsWith("queue="))
@@ -63,7 +83,7 @@ final class BuildJobs {
         String state = job.path("state").asText();
         Instant finished = time(job, "finished_at");
         Status status = status(state, finished);
-        if (status == Status.QUEUED && queue.paused()) {
+        if (status == Status.QUEUED && paused) {
             status = Status.WAITING;
         }
         Instant queued = Stream.of("runnable_at", "scheduled_at", "created_at")

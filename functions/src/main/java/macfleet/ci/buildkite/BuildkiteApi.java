@@ -20,13 +20,17 @@ public final class BuildkiteApi {
     private volatile Instant limitedUntil = Instant.MIN;
 
     public BuildkiteApi(Map<String, String> environment, Supplier<String> token, Http http, Supplier<Instant> now) {
-        this.base = environment
-                        .getOrDefault("MACFLEET_BUILDKITE_API", "https://api.buildkite.com")
-                        .replaceFirst("(/v2)?/*$", "")
-                + "/v2";
+        this.base = base(environment);
         this.token = token;
         this.http = http;
         this.now = now;
+    }
+
+    public static String base(Map<String, String> environment) {
+        return environment
+                        .getOrDefault("MACFLEET_BUILDKITE_API", "https://api.buildkite.com")
+                        .replaceFirst("(/v2)?/*$", "")
+                + "/v2";
     }
 
     /** {@code path} is what follows {@code /v2}. */

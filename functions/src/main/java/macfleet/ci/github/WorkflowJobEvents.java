@@ -49,7 +49,8 @@ public final class WorkflowJobEvents {
         };
         String runner = text(job, "runner_name");
         boolean completed = status == Status.COMPLETED;
-        boolean ran = status == Status.RUNNING || (completed && runner != null);
+        boolean ran = status == Status.RUNNING
+                || (completed && (runner != null || !job.path("steps").isEmpty()));
         return Optional.of(new CiJob(
                 job.path("id").asText(),
                 job.path("name").asText(""),

@@ -1,4 +1,4 @@
-package macfleet.cli.connect;
+package macfleet.cli.terminal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -12,18 +12,17 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Optional;
 import macfleet.BadInput;
-import macfleet.cli.terminal.Terminal;
 
 /** Reads a secret. No message repeats a file's name, in case the secret was given in its place. */
-final class SecretInput {
-    static final String STANDARD_INPUT = "-";
+public final class SecretInput {
+    private static final String STANDARD_INPUT = "-";
 
     /** What a standard parameter holds. */
     private static final int LONGEST = 4096;
 
     private SecretInput() {}
 
-    static String fromFile(Terminal terminal, String option, String file) {
+    public static String fromFile(Terminal terminal, String option, String file) {
         try {
             if (file.equals(STANDARD_INPUT)) {
                 return read(terminal.in());
@@ -37,7 +36,7 @@ final class SecretInput {
     }
 
     /** Asks without an echo on a terminal, and otherwise reads a line of standard input. */
-    static String ask(Terminal terminal, String what) {
+    public static String ask(Terminal terminal, String what) {
         Optional<Console> console = Optional.ofNullable(terminal.interactive() ? System.console() : null);
         if (console.isPresent()) {
             char[] typed = console.get().readPassword("%s: ", what);
@@ -49,6 +48,11 @@ final class SecretInput {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Whether the text can go in a header as a token. */
+    public static boolean isToken(String text) {
+        return text.matches("\\p{Graph}{1,1000}");
     }
 
     private static String read(BufferedReader reader) throws IOException {
