@@ -31,7 +31,7 @@ class BuildkiteJobsTest {
         Answer answer(String path, Map<String, String> query) {
             long second = now().getEpochSecond();
             int used = usedByMinute.merge(second / 60, 1, Integer::sum);
-            refused += used > 50 ? 1 : 0;
+            refused.addAndGet(used > 50 ? 1 : 0);
             return withHeaders(
                     used > 50 ? Answer.error(429, "Too many") : list(path, query),
                     Map.of(
@@ -138,7 +138,7 @@ class BuildkiteJobsTest {
                 .hasSize(3750)
                 .doesNotHaveDuplicates();
         assertThat(outcome.err()).contains("Waiting 60 seconds to stay under 30 calls a minute");
-        assertThat(buildkite.refused).isZero();
+        assertThat(buildkite.refused).hasValue(0);
         assertThat(buildkite.calls).hasSizeLessThan(50);
     }
 

@@ -177,7 +177,7 @@ class GitHubJobsTest {
         Outcome outcome = export("acme");
 
         assertThat(rows(outcome)).hasSize(210);
-        assertThat(gitHub.refused).isZero();
+        assertThat(gitHub.refused).hasValue(0);
         assertThat(outcome.err()).containsOnlyOnce("Waiting 60 minutes for the rate limit to end, at 2026-03-30 13:00");
         assertThat(outcome.err()).containsPattern("Read \\d+ of the 211 lists");
     }

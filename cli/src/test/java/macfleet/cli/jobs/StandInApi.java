@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -54,7 +55,7 @@ abstract class StandInApi implements WaitingClock, AutoCloseable {
     volatile Function<String, Answer> fault = call -> null;
 
     /** Calls that were over a limit. */
-    volatile int refused;
+    final AtomicInteger refused = new AtomicInteger();
 
     private final AtomicReference<Instant> now = new AtomicReference<>(START);
     private final HttpServer server;
@@ -137,7 +138,7 @@ abstract class StandInApi implements WaitingClock, AutoCloseable {
             answer = answer(
                     uri.getPath(),
                     Stream.of(uri.getRawQuery().split("&"))
-                            .map(pair -> pair.split("="))
+                            .map(pair -> pair.split("=", 2))
                             .collect(toMap(pair -> pair[0], pair -> URLDecoder.decode(pair[1], UTF_8))));
         }
         try (exchange) {

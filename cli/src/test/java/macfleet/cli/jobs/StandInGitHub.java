@@ -79,9 +79,9 @@ final class StandInGitHub extends StandInApi {
         lastMinute.removeIf(time -> !time.plusSeconds(60).isAfter(now));
         lastMinute.add(now);
         boolean over = ++used > hourlyLimit || lastMinute.size() > 900;
-        refused += over ? 1 : 0;
+        refused.addAndGet(over ? 1 : 0);
         return withHeaders(
-                over ? Answer.error(403, "API rate limit exceeded") : list(path.split("/"), query),
+                over ? Answer.error(403, "API rate limit exceeded") : list(path.split("/", -1), query),
                 Map.of(
                         "x-ratelimit-limit", hourlyLimit,
                         "x-ratelimit-remaining", Math.max(0, hourlyLimit - used),
