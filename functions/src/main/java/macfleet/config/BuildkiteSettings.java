@@ -1,5 +1,6 @@
 package macfleet.config;
 
+import java.util.List;
 import macfleet.model.CiJob;
 
 /**
@@ -20,16 +21,41 @@ public record BuildkiteSettings(String organization, String cluster, String queu
         return connection(organization);
     }
 
-    /** Its agents have no tag but the queue, so a job that asks for another would wait for ever. */
+    /** Its agents have no tag but the queue and their VM image, so a job that asks for another would wait for ever. */
     @Override
     public boolean canRun(CiJob job) {
         return selfHosted(job)
-                && job.labels().stream().allMatch(label -> label.startsWith("cluster=") || label.startsWith("queue="));
+                && job.labels().stream()
+                                .filter(label -> !label.startsWith("cluster=") && !label.startsWith("queue="))
+                                .count()
+                        == Math.min(1, imagesNamedBy(job).size());
     }
 
     /** Other queues are other agents' business. */
     @Override
     public boolean selfHosted(CiJob job) {
         return job.labels().contains("cluster=" + cluster) && job.labels().contains("queue=" + queue);
+    }
+
+    @Override
+    public List<String> imagesNamedBy(CiJob job) {
+        return jobs.imageLabels().stream()
+                .filter(label -> job.labels().contains(imageTag(label)))
+                .toList();
+    }
+
+    /** Every agent of a queue is given the jobs that ask for nothing but the queue. */
+    @Override
+    public boolean sharesRunners(CiJob job) {
+        return true;
+    }
+
+    @Override
+    public BuildkiteSettings forImage(VmSettings.Image image, boolean shared) {
+        return new BuildkiteSettings(organization, cluster, queue, jobs.only(image));
+    }
+
+    public static String imageTag(String label) {
+        return "image=" + label;
     }
 }

@@ -20,8 +20,8 @@ final class ConnectorSection {
 
     private static final Pattern GRAVITON = Pattern.compile("(a1|[a-z]+\\d+g[a-z]*)\\..*");
 
-    /** GitHub takes 100, and a runner has three of its own. */
-    private static final int MAX_LABELS = 97;
+    /** GitHub takes 100, and a runner has three of its own and that of its image. */
+    private static final int MAX_LABELS = 96;
 
     /** GitHub's own default. */
     private static final Duration DEFAULT_JOB_TIMEOUT = Duration.ofHours(6);
@@ -32,6 +32,11 @@ final class ConnectorSection {
         YamlNode github = pool.get("github");
         YamlNode buildkite = pool.get("buildkite");
         if (!github.present() && !buildkite.present()) {
+            if (pool.own().get("vms").present() && types.kind() == PoolKind.MAC) {
+                pool.get("vms")
+                        .reject(
+                                "vms needs a connector, since macfleet starts each VM's runner; add github or buildkite");
+            }
             return null;
         }
         if (github.present() && buildkite.present()) {
@@ -48,10 +53,22 @@ final class ConnectorSection {
             pool.get("instanceTypes")
                     .reject("a machine of a pool with github or buildkite runs one job at a time; remove the weights");
         }
-        return github.present() ? github(github, types) : buildkite(buildkite);
+        JobSettings jobs = jobs(github.present() ? github : buildkite, VmSection.read(pool, types));
+        if (!github.present()) {
+            return buildkite(buildkite, jobs);
+        }
+        GitHubSettings settings = github(github, types, jobs);
+        jobs.imageLabels().stream()
+                .filter(label -> settings.labels().contains(label)
+                        || settings.defaultLabels().contains(label))
+                .forEach(label -> pool.get("vms")
+                        .get("images")
+                        .reject("every runner of the pool has the label " + label
+                                + "; give the image another, or take it out of labels"));
+        return settings;
     }
 
-    private static GitHubSettings github(YamlNode section, TypesSection types) {
+    private static GitHubSettings github(YamlNode section, TypesSection types, JobSettings jobs) {
         section.keys(
                 "organization",
                 "repository",
@@ -97,10 +114,10 @@ final class ConnectorSection {
                         .matching(TEXT, "use the group's name")
                         .orElse(null),
                 section.get("publicRepositories").flag().orElse(false),
-                jobs(section));
+                jobs);
     }
 
-    private static BuildkiteSettings buildkite(YamlNode section) {
+    private static BuildkiteSettings buildkite(YamlNode section, JobSettings jobs) {
         section.keys("organization", "cluster", "queue", "jobTimeout", "jobsUseInstanceRole");
         return new BuildkiteSettings(
                 lower(section.require("organization", "give its slug, as in buildkite.com/SLUG")
@@ -112,15 +129,22 @@ final class ConnectorSection {
                 section.require("queue", "give the queue's key")
                         .matching(NAME, "use the queue's key")
                         .orElse(""),
-                jobs(section));
+                jobs);
     }
 
-    private static JobSettings jobs(YamlNode section) {
+    private static JobSettings jobs(YamlNode section, @Nullable VmSettings vms) {
+        boolean instanceRole = section.get("jobsUseInstanceRole").flag().orElse(false);
+        if (instanceRole && vms != null) {
+            section.get("jobsUseInstanceRole")
+                    .reject(
+                            "a VM never reaches the instance's role; remove jobsUseInstanceRole, and give jobs a role through OIDC");
+        }
         return new JobSettings(
                 section.get("jobTimeout")
                         .duration(Duration.ofMinutes(1), Duration.ofDays(5))
                         .orElse(DEFAULT_JOB_TIMEOUT),
-                section.get("jobsUseInstanceRole").flag().orElse(false));
+                instanceRole,
+                vms);
     }
 
     private static String lower(String text) {

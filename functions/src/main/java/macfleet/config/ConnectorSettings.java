@@ -2,6 +2,7 @@ package macfleet.config;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
 import macfleet.model.CiJob;
 
 /** A pool's {@code github} or {@code buildkite} section. */
@@ -20,4 +21,13 @@ public sealed interface ConnectorSettings permits GitHubSettings, BuildkiteSetti
     boolean selfHosted(CiJob job);
 
     JobSettings jobs();
+
+    /** The labels of the pool's VM images that a job asks for. */
+    List<String> imagesNamedBy(CiJob job);
+
+    /** Whether a runner for this job, whatever its image, would also be given jobs that name no image. */
+    boolean sharesRunners(CiJob job);
+
+    /** The settings of one VM's runner. Unless it is {@code shared}, it has no label with which a job that names no image could reach it. */
+    ConnectorSettings forImage(VmSettings.Image image, boolean shared);
 }

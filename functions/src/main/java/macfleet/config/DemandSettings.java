@@ -6,6 +6,7 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's {@code demand} section, and its connector, which takes the place of {@code queue}. */
@@ -28,7 +29,15 @@ public record DemandSettings(
     }
 
     public int jobsPerMachine() {
-        return queue == null ? 1 : queue.jobsPerMachine;
+        return queue != null
+                ? queue.jobsPerMachine
+                : vms().map(VmSettings::perMac).orElse(1);
+    }
+
+    public Optional<VmSettings> vms() {
+        return connector == null
+                ? Optional.empty()
+                : Optional.ofNullable(connector.jobs().vms());
     }
 
     /** The CI system's job counts in CloudWatch. */

@@ -1,6 +1,9 @@
 package macfleet.config;
 
+import static java.util.stream.Collectors.toCollection;
+
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -41,23 +44,54 @@ public record GitHubSettings(
     /** A queued job's event does not name its runner group, so the job must ask for one of the pool's own labels. */
     @Override
     public boolean canRun(CiJob job) {
-        List<String> wanted = job.labels().stream()
-                .map(label -> label.toLowerCase(Locale.ROOT))
-                .toList();
+        List<String> wanted = lowerCase(job).collect(toCollection(ArrayList::new));
+        List<String> images = imagesNamedBy(job);
+        wanted.removeAll(images);
         return (repository == null || job.project().equalsIgnoreCase(owner + "/" + repository))
                 && (publicRepositories || !job.publicProject())
-                && wanted.stream().anyMatch(labels::contains)
+                && (images.isEmpty() ? sharesRunners(job) : images.size() == 1)
                 && runnerLabels().containsAll(wanted);
     }
 
     @Override
     public boolean selfHosted(CiJob job) {
-        return job.labels().stream()
-                .map(label -> label.toLowerCase(Locale.ROOT))
-                .anyMatch(label -> label.equals("self-hosted") || labels.contains(label));
+        return lowerCase(job).anyMatch(label -> label.equals("self-hosted") || labels.contains(label))
+                || !imagesNamedBy(job).isEmpty();
+    }
+
+    @Override
+    public List<String> imagesNamedBy(CiJob job) {
+        return jobs.vms() == null
+                ? List.of()
+                : lowerCase(job).filter(jobs.imageLabels()::contains).distinct().toList();
+    }
+
+    @Override
+    public boolean sharesRunners(CiJob job) {
+        return lowerCase(job).anyMatch(labels::contains);
+    }
+
+    @Override
+    public GitHubSettings forImage(VmSettings.Image image, boolean shared) {
+        return new GitHubSettings(
+                url,
+                owner,
+                repository,
+                Stream.concat(labels.stream().filter(label -> shared), Stream.of(image.label()))
+                        .toList(),
+                defaultLabels.stream()
+                        .filter(label -> shared || !labels.contains(label))
+                        .toList(),
+                runnerGroup,
+                publicRepositories,
+                jobs.only(image));
     }
 
     public List<String> runnerLabels() {
         return Stream.concat(defaultLabels.stream(), labels.stream()).distinct().toList();
+    }
+
+    private static Stream<String> lowerCase(CiJob job) {
+        return job.labels().stream().map(label -> label.toLowerCase(Locale.ROOT));
     }
 }

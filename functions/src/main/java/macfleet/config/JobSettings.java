@@ -1,11 +1,25 @@
 package macfleet.config;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a connector's jobs may do.
  *
  * @param timeout a job that runs for longer is reported
  * @param instanceRole whether jobs may reach the instance metadata service, and so the machine's role
+ * @param vms null if jobs run on the machine itself
  */
-public record JobSettings(Duration timeout, boolean instanceRole) {}
+public record JobSettings(
+        Duration timeout, boolean instanceRole, @Nullable VmSettings vms) {
+    List<String> imageLabels() {
+        return vms == null ? List.of() : vms.labels();
+    }
+
+    JobSettings only(VmSettings.Image image) {
+        return new JobSettings(timeout, instanceRole, requireNonNull(vms).only(image));
+    }
+}

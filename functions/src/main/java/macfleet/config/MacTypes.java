@@ -36,7 +36,25 @@ public final class MacTypes {
             "mac-m4max.metal", "L-D82CB68A",
             "mac-m3ultra.metal", "L-7108A7B5");
 
+    private static final Map<String, VmSettings.Size> SIZES = Map.of(
+            "mac2.metal",
+            new VmSettings.Size(8, 16),
+            "mac2-m2.metal",
+            new VmSettings.Size(8, 24),
+            "mac2-m2pro.metal",
+            new VmSettings.Size(12, 32),
+            "mac2-m1ultra.metal",
+            new VmSettings.Size(20, 128),
+            "mac-m4.metal",
+            new VmSettings.Size(10, 24),
+            "mac-m4pro.metal",
+            new VmSettings.Size(14, 48));
+
     private MacTypes() {}
+
+    public static Optional<VmSettings.Size> size(String type) {
+        return Optional.ofNullable(SIZES.get(type));
+    }
 
     /** True also for a Mac type that is newer than {@link #known()}. */
     public static boolean isMac(String type) {

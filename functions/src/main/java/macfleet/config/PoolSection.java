@@ -74,6 +74,7 @@ final class PoolSection {
                 "healthCheck",
                 "github",
                 "buildkite",
+                "vms",
                 "demand",
                 "purchase",
                 "reservations",
@@ -108,7 +109,7 @@ final class PoolSection {
                 pool.get("image")
                         .matching(IMAGE, "use an AMI's id, such as ami-0123456789abcdef0")
                         .orElse(null),
-                VolumeSection.read(pool.get("volume")),
+                VolumeSection.read(pool.get("volume"), demand.vms()),
                 floor(pool.get("min"), max),
                 max,
                 pool.get("monthlyBudget").positiveNumber().orElse(null),
@@ -156,7 +157,7 @@ final class PoolSection {
     private static void rejectKeysOfOtherKind(YamlNode pool, PoolKind kind) {
         List<String> keys = kind == PoolKind.MAC
                 ? List.of("purchase", "reservations", "idleDelay")
-                : List.of("hostResourceGroup", "licenseConfigurations", "savingsPlan");
+                : List.of("hostResourceGroup", "licenseConfigurations", "savingsPlan", "vms");
         keys.stream()
                 .map(pool.own()::get)
                 .filter(YamlNode::present)

@@ -174,7 +174,9 @@ public record PoolSettings(
     }
 
     public Timings timings() {
-        return kindSettings.timings();
+        return demand.vms()
+                .map(vms -> kindSettings.timings().pulling(vms.images().size()))
+                .orElse(kindSettings.timings());
     }
 
     public Optional<ConnectorSettings> connector() {

@@ -1,5 +1,6 @@
 package macfleet.config;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a pool's {@code volume} section, within the limits of a gp3 volume. */
@@ -10,10 +11,14 @@ final class VolumeSection {
 
     private VolumeSection() {}
 
-    static @Nullable VolumeSettings read(YamlNode section) {
+    /** A pool with VMs has a volume with room for its images, unless it gives a size. */
+    static @Nullable VolumeSettings read(YamlNode section, Optional<VmSettings> vms) {
         section.keys("size", "iops", "throughput");
         VolumeSettings volume = new VolumeSettings(
-                section.get("size").integer(1, MAX_GIB).orElse(null),
+                section.get("size")
+                        .integer(1, MAX_GIB)
+                        .or(() -> vms.map(VmSettings::volumeSize))
+                        .orElse(null),
                 section.get("iops")
                         .integer(VolumeSettings.BASELINE_IOPS, MAX_IOPS)
                         .orElse(null),

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.HexFormat;
 import macfleet.aws.AgentScripts;
 import macfleet.config.ConnectorSettings;
+import macfleet.config.VmSettings;
 import macfleet.state.SentCommand;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,12 @@ public record AgentAccess(
 
     /** Changes whenever a machine needs the agent to be installed again. */
     static String agentId(String endpoint, ConnectorSettings connector) {
-        return AgentScripts.version() + " " + connector.jobs().instanceRole() + " " + endpoint;
+        return AgentScripts.version() + " " + connector.jobs().instanceRole() + " " + slots(connector) + " " + endpoint;
+    }
+
+    static int slots(ConnectorSettings connector) {
+        VmSettings vms = connector.jobs().vms();
+        return vms == null ? 0 : vms.perMac();
     }
 
     AgentAccess installing(String agentId, SentCommand command) {

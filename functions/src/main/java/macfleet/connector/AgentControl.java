@@ -57,7 +57,8 @@ public record AgentControl(ConnectorTable table, RunCommandControl commands) imp
         SentCommand command = commands.send(
                 machineId,
                 "macfleet install",
-                AgentScripts.install(endpoint, machineId, connector.jobs().instanceRole(), 0),
+                AgentScripts.install(
+                        endpoint, machineId, connector.jobs().instanceRole(), AgentAccess.slots(connector)),
                 INSTALL_TIMEOUT,
                 now);
         change(pool, machineId, now, access -> access.installing(AgentAccess.agentId(endpoint, connector), command));
@@ -75,6 +76,7 @@ public record AgentControl(ConnectorTable table, RunCommandControl commands) imp
             if (!live.test(access.pool(), machineId)) {
                 // A machine that was adopted a moment ago is not in the state that the caller read.
                 if (now.isAfter(access.since().plus(INSTALL_OVERDUE))) {
+                    table.reports.delete(RunnerReport.name(machineId, 1));
                     table.reports.delete(machineId);
                     table.access.delete(machineId);
                 }

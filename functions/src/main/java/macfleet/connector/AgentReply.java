@@ -1,34 +1,64 @@
 package macfleet.connector;
 
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
 import macfleet.ci.RunnerCredential;
-import org.jspecify.annotations.Nullable;
 
-/** What an agent is told to do, and after how many seconds it asks again. */
-record AgentReply(String action, int pollSeconds, @Nullable RunnerCredential credential) {
+/** What an agent is told to do, after how many seconds it asks again, and the reply's other lines. */
+record AgentReply(String action, int pollSeconds, Map<String, String> fields) {
     /** An agent asks at once when anything changes, so this is only a sign of life. Most of a connector's running cost is in it. */
-    static final AgentReply WAIT = new AgentReply("wait", 120, null);
+    static final AgentReply WAIT = new AgentReply("wait", 120, Map.of());
 
-    static final AgentReply WAIT_BRIEFLY = new AgentReply("wait", 20, null);
-    static final AgentReply STOP = new AgentReply("stop", 20, null);
-    static final AgentReply DRAIN = new AgentReply("drain", 20, null);
+    static final AgentReply WAIT_BRIEFLY = new AgentReply("wait", 20, Map.of());
+    static final AgentReply STOP = new AgentReply("stop", 20, Map.of());
+
+    /** The CI system has confirmed that the runner has no job and will get none. */
+    static final AgentReply STOP_REMOVED = STOP.with("removed", "1");
+
+    static final AgentReply DRAIN = new AgentReply("drain", 20, Map.of());
+    static final AgentReply TRY = new AgentReply("try", 20, Map.of());
 
     static AgentReply run(RunnerCredential credential) {
-        return new AgentReply("run", 20, credential);
+        return new AgentReply(
+                "run",
+                20,
+                Map.of(
+                        "system",
+                        credential.system(),
+                        "name",
+                        credential.runner().name(),
+                        "credential",
+                        credential.secret(),
+                        "url",
+                        credential.downloadUrl(),
+                        "sha256",
+                        credential.sha256(),
+                        "queue",
+                        credential.queue()));
+    }
+
+    AgentReply with(String key, String value) {
+        Map<String, String> more = new HashMap<>(fields);
+        more.put(key, value);
+        return new AgentReply(action, pollSeconds, more);
+    }
+
+    AgentReply askingAgainIn(int seconds) {
+        return new AgentReply(action, seconds, fields);
     }
 
     String body() {
-        String always = "action=" + action + "\npoll=" + pollSeconds + "\n";
-        return credential == null
-                ? always
-                : always
-                        + String.join(
-                                "\n",
-                                "system=" + credential.system(),
-                                "name=" + credential.runner().name(),
-                                "credential=" + credential.secret(),
-                                "url=" + credential.downloadUrl(),
-                                "sha256=" + credential.sha256(),
-                                "queue=" + credential.queue(),
-                                "");
+        StringBuilder body = new StringBuilder("action=" + action + "\npoll=" + pollSeconds + "\n");
+        new TreeMap<>(fields)
+                .forEach((key, value) ->
+                        body.append(key).append('=').append(value).append('\n'));
+        return body.toString();
+    }
+
+    /** Leaves out the credential. */
+    @Override
+    public String toString() {
+        return action;
     }
 }

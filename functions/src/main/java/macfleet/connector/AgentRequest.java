@@ -4,18 +4,27 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import macfleet.Formats;
+import macfleet.connector.vms.SlotRequest;
 import org.apache.commons.lang3.EnumUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an agent says about its machine when it asks what to do. docs/agent.md has the protocol.
  *
  * @param foreign whether a runner that macfleet did not start is running
  * @param failures how many runners in a row have failed to start or to stay up
+ * @param slot null unless the agent runs VMs, when each slot asks for itself
  */
 public record AgentRequest(
-        String platform, Runner runner, boolean foreign, long freeDiskMib, int failures, String error) {
+        String platform,
+        Runner runner,
+        boolean foreign,
+        long freeDiskMib,
+        int failures,
+        String error,
+        @Nullable SlotRequest slot) {
     /** With less, a runner could not even be unpacked, and every job would fail. */
     private static final long LEAST_FREE_DISK_MIB = 2048;
 
@@ -44,13 +53,17 @@ public record AgentRequest(
                         "1".equals(values.get("foreign")),
                         NumberUtils.toLong(values.get("disk"), Long.MAX_VALUE),
                         NumberUtils.toInt(values.get("failures")),
-                        StringUtils.abbreviate(values.getOrDefault("error", ""), 200)));
+                        StringUtils.abbreviate(values.getOrDefault("error", ""), 200),
+                        SlotRequest.parse(values).orElse(null)));
     }
 
     /** Why the machine must not be given a runner. */
     Optional<String> unfit() {
         if (foreign) {
             return Optional.of("it has a runner that macfleet did not start; stop and remove that one");
+        }
+        if (slot != null && slot.vmLimit()) {
+            return Optional.of("macOS says that it runs too many VMs, which only a reboot clears");
         }
         return freeDiskMib < LEAST_FREE_DISK_MIB
                 ? Optional.of("its disk is full, with " + freeDiskMib + " MiB free")

@@ -1,9 +1,13 @@
 package macfleet.connector;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +29,15 @@ public record ConnectorReadings(
         Map<String, RunnerReport> reports) {
     /** An agent's first report comes within two minutes of its install. */
     private static final Duration FIRST_REPORT_WITHIN = Duration.ofMinutes(15);
+
+    private static final List<RunnerStatus.State> NOTABLE = List.of(
+            RunnerStatus.State.DOWN,
+            RunnerStatus.State.BUSY,
+            RunnerStatus.State.WAITING,
+            RunnerStatus.State.IDLE,
+            RunnerStatus.State.STARTING);
+    private static final Comparator<RunnerStatus> MOST_NOTABLE =
+            comparing((RunnerStatus status) -> NOTABLE.indexOf(status.state())).thenComparing(RunnerStatus::since);
 
     /** Makes no call unless one of the pools has a connector. */
     public static ConnectorReadings read(Supplier<ConnectorTable> table, List<PoolSettings> pools) {
@@ -53,14 +66,39 @@ public record ConnectorReadings(
                     machine.id(),
                     granted == null
                             ? RunnerStatus.NO_AGENT
-                            : runner(
+                            : machine(
+                                    pool,
+                                    machine.id(),
                                     granted,
                                     !granted.installed().equals(agentId),
-                                    reports.get(machine.id()),
-                                    jobs(pool).running().get(machine.id()),
                                     now));
         }
         return statuses;
+    }
+
+    private RunnerStatus machine(
+            PoolSettings pool, String machineId, AgentAccess granted, boolean needsInstall, Instant now) {
+        Map<String, CiJob> running = jobs(pool).running();
+        RunnerStatus shown = runner(granted, needsInstall, reports.get(machineId), running.get(machineId), now);
+        int wanted = AgentAccess.slots(pool.connector().orElseThrow());
+        List<RunnerStatus.Slot> slots = new ArrayList<>();
+        for (int slot = 0; slot < 2 && (wanted > 0 || reports.containsKey(RunnerReport.name(machineId, 1))); slot++) {
+            String name = RunnerReport.name(machineId, slot);
+            RunnerReport report = reports.get(name);
+            RunnerStatus status = runner(granted, needsInstall, report, running.get(name), now);
+            // A second slot that is being added or has been taken away matters only while it runs a job.
+            if (slot == 0 || status.jobs() > 0 || (slot < wanted && !needsInstall && granted.install() == null)) {
+                slots.add(new RunnerStatus.Slot(
+                        status.state(),
+                        status.since(),
+                        report == null ? null : report.image(),
+                        status.job(),
+                        report != null && report.slot() != null && report.slot().vmLimit()));
+                shown = Collections.min(List.of(shown, status), MOST_NOTABLE);
+            }
+        }
+        return new RunnerStatus(
+                shown.state(), shown.since(), shown.job(), shown.problem(), needsInstall, granted.draining(), slots);
     }
 
     private PoolJobs jobs(PoolSettings pool) {
@@ -97,6 +135,12 @@ public record ConnectorReadings(
             state = report.worked() ? RunnerStatus.State.IDLE : RunnerStatus.State.STARTING;
         }
         return new RunnerStatus(
-                state, since, state == RunnerStatus.State.BUSY ? job : null, problem, needsInstall, access.draining());
+                state,
+                since,
+                state == RunnerStatus.State.BUSY ? job : null,
+                problem,
+                needsInstall,
+                access.draining(),
+                List.of());
     }
 }

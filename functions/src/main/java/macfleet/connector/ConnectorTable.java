@@ -2,6 +2,8 @@ package macfleet.connector;
 
 import java.time.Instant;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import macfleet.connector.vms.ImagePlan;
 import macfleet.store.JsonItems;
 import macfleet.store.StateStore;
 
@@ -13,6 +15,8 @@ public final class ConnectorTable {
     final JsonItems<Instant> wakes;
     final JsonItems<AgentAccess> access;
     final JsonItems<RunnerReport> reports;
+    final JsonItems<ImagePlan> imagePlans;
+    final JsonItems<ImagePlan.Claims> imageClaims;
     final JsonItems<PollStatus> polls;
     final JsonItems<PoolJobs> pools;
     private final JsonItems<Routes> routes;
@@ -32,11 +36,14 @@ public final class ConnectorTable {
         routes = new JsonItems<>(readByPublicFunctions, "routes/", Routes.class, cache);
         access = new JsonItems<>(readByPublicFunctions, "machine/", AgentAccess.class, cache);
 
+        imagePlans = new JsonItems<>(readByPublicFunctions, "images/", ImagePlan.class, cache);
         StateStore writtenByWebhooks = partition.apply("jobs");
         jobs = new JobStore(writtenByWebhooks, cache);
         wakes = new JsonItems<>(writtenByWebhooks, "wake/", Instant.class, cache);
 
-        reports = new JsonItems<>(partition.apply("runners"), "machine/", RunnerReport.class, cache);
+        StateStore writtenForAgents = partition.apply("runners");
+        reports = new JsonItems<>(writtenForAgents, "machine/", RunnerReport.class, cache);
+        imageClaims = new JsonItems<>(writtenForAgents, "images/", ImagePlan.Claims.class, cache);
     }
 
     /** The same table through another connection. What either has parsed or written, neither parses again. */
@@ -48,8 +55,16 @@ public final class ConnectorTable {
         return routes.get(ONLY).orElse(Routes.NONE);
     }
 
-    /** A stack that has never had a connector stores none. */
+    /** A stack that has never had a connector stores none. What was stored for a pool or a connection that has gone is deleted. */
     public void saveRoutes(Routes value) {
+        Routes old = routes();
+        old.connections().stream()
+                .filter(connection -> value.using(connection).isEmpty())
+                .forEach(polls::delete);
+        old.pools().stream()
+                .map(Routes.Route::pool)
+                .filter(pool -> value.connector(pool).isEmpty())
+                .forEach(pool -> Stream.of(pools, imagePlans, imageClaims).forEach(items -> items.delete(pool)));
         routes.update(ONLY, before -> before.isEmpty() && value.pools().isEmpty() ? null : value);
     }
 

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import macfleet.ci.RunnerId;
 import macfleet.config.ConnectorSettings;
+import macfleet.config.VmSettings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +60,11 @@ public record IssuedRunner(
     boolean checkDue(Instant now) {
         Duration wait = online()
                 ? CHECK_ONLINE_EVERY
-                : Collections.max(List.of(FIRST_CHECK_AFTER, offlineFor().dividedBy(2)));
+                : Collections.max(List.of(
+                        settings.jobs().vms() == null || checkedAt.isAfter(issuedAt)
+                                ? FIRST_CHECK_AFTER
+                                : VmSettings.BOOT.plus(FIRST_CHECK_AFTER),
+                        offlineFor().dividedBy(2)));
         return !now.isBefore(checkedAt.plus(wait));
     }
 

@@ -3,6 +3,7 @@ package macfleet.connector;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import macfleet.connector.vms.ImageUse;
 import macfleet.model.CiJob;
 import macfleet.model.CiStatus;
 import macfleet.policy.DemandHistory;
@@ -13,12 +14,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param counts the scheduled passes' samples of the last few hours; null until the CI system has answered once
  * @param latest the last sample since then. It is not kept, because one taken just as a job arrives overstates the usual load
- * @param running by the id of the machine that runs it
+ * @param running by the id of the machine that runs it, and its slot
+ * @param images null unless the pool has VMs
  */
 public record PoolJobs(
-        @Nullable DemandHistory counts, @Nullable Sample latest, CiStatus status, Map<String, CiJob> running) {
-    public static final PoolJobs NONE =
-            new PoolJobs(null, null, new CiStatus("the CI system has not been polled yet", null, List.of()), Map.of());
+        @Nullable DemandHistory counts,
+        @Nullable Sample latest,
+        CiStatus status,
+        Map<String, CiJob> running,
+        @Nullable ImageUse images) {
+    public static final PoolJobs NONE = new PoolJobs(
+            null,
+            null,
+            new CiStatus("the CI system has not been polled yet", null, List.of(), Map.of()),
+            Map.of(),
+            null);
 
     /** The counts at one time. */
     public record Sample(Instant at, int queued, int running) {

@@ -1,20 +1,26 @@
 package macfleet.connector;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import macfleet.connector.vms.PoolSlot;
+import macfleet.connector.vms.SlotState;
 import macfleet.model.CiJob;
 
 /**
  * What one pool's agents have reported.
  *
- * @param reports by machine id
+ * @param reports by {@link RunnerReport#name}
  * @param running likewise, the jobs that the CI system says they run
  */
 record PoolRunners(Map<String, RunnerReport> reports, Map<String, CiJob> running, Instant now) {
@@ -37,7 +43,7 @@ record PoolRunners(Map<String, RunnerReport> reports, Map<String, CiJob> running
         Map<String, RunnerReport> reports = new TreeMap<>();
         Map<String, CiJob> running = new HashMap<>();
         all.forEach((id, report) -> {
-            AgentAccess granted = access.get(id);
+            AgentAccess granted = access.get(RunnerReport.machineId(id));
             if (granted != null && granted.pool().equals(pool)) {
                 reports.put(id, report);
                 CiJob job = report.runner() == null
@@ -49,6 +55,29 @@ record PoolRunners(Map<String, RunnerReport> reports, Map<String, CiJob> running
             }
         });
         return new PoolRunners(reports, running, now);
+    }
+
+    /** The VM slots of the machines that are reporting and are not being drained. */
+    List<PoolSlot> slots(Map<String, AgentAccess> access) {
+        List<PoolSlot> slots = new ArrayList<>();
+        reports.forEach((name, report) -> {
+            SlotState slot = report.slot();
+            String machineId = RunnerReport.machineId(name);
+            if (slot != null
+                    && !report.silent(now)
+                    && !requireNonNull(access.get(machineId)).draining()) {
+                boolean busy = report.activity() == AgentRequest.Runner.BUSY || running.containsKey(name);
+                slots.add(
+                        slot.next() != null || busy || report.runner() == null
+                                ? new PoolSlot(machineId, slot.images(), busy ? null : slot.next(), now)
+                                : new PoolSlot(
+                                        machineId,
+                                        slot.images(),
+                                        report.image(),
+                                        report.runner().issuedAt()));
+            }
+        });
+        return slots;
     }
 
     int busy() {
@@ -68,17 +97,14 @@ record PoolRunners(Map<String, RunnerReport> reports, Map<String, CiJob> running
     Optional<String> sharedProblem() {
         Collection<RunnerReport> all = reports.values();
         if (all.stream().allMatch(report -> report.silent(now))
-                && all.stream()
-                                .filter(report -> report.at().isAfter(now.minus(ENDPOINT_SUSPECT_FOR)))
-                                .count()
-                        > 1) {
+                && machines(report -> report.at().isAfter(now.minus(ENDPOINT_SUSPECT_FOR))) > 1) {
             return Optional.of("No agent has reached the stack's endpoint for " + RunnerReport.SILENT_AFTER.toMinutes()
                     + " minutes.");
         }
         List<RunnerReport> notBusy = all.stream()
                 .filter(report -> report.activity() != AgentRequest.Runner.BUSY)
                 .toList();
-        if (notBusy.size() > 1
+        if (machines(report -> report.activity() != AgentRequest.Runner.BUSY) > 1
                 && notBusy.stream().allMatch(report -> report.wentOfflineSince(now.minus(CI_SYSTEM_SUSPECT_FOR)))) {
             return Optional.of("The CI system shows all of the pool's idle runners as offline.");
         }
@@ -95,5 +121,13 @@ record PoolRunners(Map<String, RunnerReport> reports, Map<String, CiJob> running
                 .filter(each -> !running.containsKey(each.getKey()))
                 .map(Map.Entry::getValue)
                 .filter(report -> report.activity() == AgentRequest.Runner.BUSY && !report.silent(now));
+    }
+
+    private long machines(Predicate<RunnerReport> which) {
+        return reports.entrySet().stream()
+                .filter(each -> which.test(each.getValue()))
+                .map(each -> RunnerReport.machineId(each.getKey()))
+                .distinct()
+                .count();
     }
 }

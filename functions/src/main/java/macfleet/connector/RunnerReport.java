@@ -1,17 +1,23 @@
 package macfleet.connector;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.time.Instant;
+import macfleet.config.VmSettings;
+import macfleet.connector.vms.SlotState;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the runner function remembers about a machine.
+ * What the runner function remembers about a machine, or about one of its VM slots.
  *
  * @param at when its agent last asked
  * @param worked whether it has ever had a runner online
  * @param problem what is wrong with the machine. It stays until a runner is online again
  * @param ciFailure the last call to the CI system for it, if that failed
  * @param foreignAt when it last had a runner that macfleet did not start
+ * @param slot null unless its agent runs VMs
  */
 public record RunnerReport(
         Instant at,
@@ -20,9 +26,10 @@ public record RunnerReport(
         boolean worked,
         @Nullable Problem problem,
         @Nullable CiFailure ciFailure,
-        Instant foreignAt) {
+        Instant foreignAt,
+        @Nullable SlotState slot) {
     static final RunnerReport NONE =
-            new RunnerReport(Instant.EPOCH, AgentRequest.Runner.NONE, null, false, null, null, Instant.EPOCH);
+            new RunnerReport(Instant.EPOCH, AgentRequest.Runner.NONE, null, false, null, null, Instant.EPOCH, null);
 
     /** An agent asks at least every two minutes. */
     static final Duration SILENT_AFTER = Duration.ofMinutes(5);
@@ -43,12 +50,14 @@ public record RunnerReport(
                 worked,
                 problem,
                 ciFailure,
-                request.foreign() && request.runner() != AgentRequest.Runner.BUSY ? now : foreignAt);
+                request.foreign() && request.runner() != AgentRequest.Runner.BUSY ? now : foreignAt,
+                request.slot() == null ? null : slot);
     }
 
     RunnerReport with(IssuedRunner newRunner) {
         boolean online = newRunner.online() && !newRunner.removed();
-        return new RunnerReport(at, activity, newRunner, worked || online, online ? null : problem, null, foreignAt);
+        return new RunnerReport(
+                at, activity, newRunner, worked || online, online ? null : problem, null, foreignAt, slot);
     }
 
     RunnerReport down(String text) {
@@ -59,11 +68,40 @@ public record RunnerReport(
                 worked,
                 new Problem(text, problem == null ? at : problem.since()),
                 ciFailure,
-                foreignAt);
+                foreignAt,
+                slot);
     }
 
     RunnerReport with(CiFailure failure) {
-        return new RunnerReport(at, activity, runner, worked, problem, failure, foreignAt);
+        return new RunnerReport(at, activity, runner, worked, problem, failure, foreignAt, slot);
+    }
+
+    RunnerReport with(SlotState newSlot) {
+        return new RunnerReport(at, activity, runner, worked, problem, ciFailure, foreignAt, newSlot);
+    }
+
+    /** The name of a report's item. A machine without VMs has only slot 0. */
+    static String name(String machineId, int slot) {
+        return slot == 0 ? machineId : machineId + "/" + slot;
+    }
+
+    static String machineId(String name) {
+        return StringUtils.substringBefore(name, "/");
+    }
+
+    /** The label of the image of the VM that it has, unless that is a trial or is being stopped. */
+    @Nullable
+    String image() {
+        VmSettings vms = runner == null || runner.removed()
+                ? null
+                : runner.settings().jobs().vms();
+        return vms == null
+                        || slot == null
+                        || slot.trying()
+                        || (activity == AgentRequest.Runner.NONE
+                                && !at.equals(requireNonNull(runner).issuedAt()))
+                ? null
+                : vms.first().label();
     }
 
     boolean silent(Instant now) {

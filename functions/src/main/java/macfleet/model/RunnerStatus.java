@@ -1,6 +1,7 @@
 package macfleet.model;
 
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param problem why it is down or waiting
  * @param needsInstall whether its agent is missing, or is of another version or configuration
  * @param draining whether it is refused new runners
+ * @param slots its VM slots, if it has any. The other fields then describe the one that is down, or else the one that has been busy longest
  */
 public record RunnerStatus(
         State state,
@@ -18,9 +20,23 @@ public record RunnerStatus(
         @Nullable CiJob job,
         @Nullable String problem,
         boolean needsInstall,
-        boolean draining) {
+        boolean draining,
+        List<Slot> slots) {
     public static final RunnerStatus NO_AGENT =
-            new RunnerStatus(State.STARTING, Instant.EPOCH, null, null, true, false);
+            new RunnerStatus(State.STARTING, Instant.EPOCH, null, null, true, false, List.of());
+
+    /**
+     * A place for one VM.
+     *
+     * @param image the label of its VM's image, if it has a VM
+     * @param needsReboot whether macOS has refused it a VM for being over the limit, which only a reboot clears
+     */
+    public record Slot(
+            State state,
+            Instant since,
+            @Nullable String image,
+            @Nullable CiJob job,
+            boolean needsReboot) {}
 
     /** Only an idle or busy machine is known to work. */
     public enum State {
@@ -35,5 +51,16 @@ public record RunnerStatus(
 
     public boolean online() {
         return state == State.IDLE || state == State.BUSY;
+    }
+
+    /** How many jobs it is known to run. */
+    public int jobs() {
+        return slots.isEmpty()
+                ? (state == State.BUSY ? 1 : 0)
+                : (int) slots.stream().filter(slot -> slot.state == State.BUSY).count();
+    }
+
+    public boolean needsReboot() {
+        return slots.stream().anyMatch(Slot::needsReboot);
     }
 }

@@ -25,11 +25,26 @@ public record Timings(
     public static final Timings MAC =
             new Timings(ofMinutes(5), ofMinutes(25), ofMinutes(20), ofMinutes(45), ofMinutes(75), ofMinutes(270 + 75));
 
+    /** An Xcode image is about 70 GB, and has been seen to take this long from a public registry. */
+    private static final Duration PULL = ofMinutes(25);
+
     public static final Timings FLEET =
             new Timings(Duration.ZERO, ofMinutes(6), ofMinutes(5), ofMinutes(20), ofMinutes(10), ofMinutes(10));
 
     /** The lead for machines that are known to take this long to boot. */
     public Duration scheduleLead(Duration boot) {
         return boot.compareTo(firstJobWithin) > 0 ? scheduleLead.plus(boot).minus(firstJobWithin) : scheduleLead;
+    }
+
+    /** The timings of a Mac that first pulls this many VM images. */
+    public Timings pulling(int images) {
+        Duration pulls = PULL.multipliedBy(images);
+        return new Timings(
+                shortestBoot,
+                firstJobWithin.plus(pulls),
+                drainAfter,
+                bootGrace.plus(pulls.multipliedBy(2)),
+                scheduleLead.plus(pulls),
+                replacement.plus(pulls));
     }
 }

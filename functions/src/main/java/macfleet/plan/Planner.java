@@ -1,6 +1,7 @@
 package macfleet.plan;
 
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,6 +26,7 @@ import macfleet.plan.observe.Observer;
 import macfleet.plan.observe.Snapshot;
 import macfleet.plan.removal.DrainCancellations;
 import macfleet.plan.removal.Drains;
+import macfleet.plan.removal.Emptying;
 import macfleet.plan.removal.Removals;
 import macfleet.plan.size.Sizing;
 import macfleet.plan.size.Target;
@@ -57,7 +59,8 @@ public record Planner(Policy policy) {
 
     static Plan decide(Observation pool, Sizing sizing, Scaler scaler) {
         PlanBuilder plan = new PlanBuilder(pool);
-        PoolState state = pool.state().with(sizing.demand().withWouldHold(List.of()));
+        PoolState state =
+                pool.state().with(sizing.demand().withWouldHold(List.of()).withEmptying(Set.of()));
         Budget budget = scaler.budget(pool);
         if (sizing.target().mode() == Target.Mode.PAUSED) {
             PoolAlerts.remindOfPause(pool, plan);
@@ -69,8 +72,11 @@ public record Planner(Policy policy) {
                 ConnectorAlerts.raise(pool, plan);
             }
             Scaler.Growth growth = scaler.provision(pool, sizing, budget, plan);
-            Map<String, Removal> removals = Removals.select(pool, sizing, scaler, growth, plan);
-            state = state.with(state.machines().withDrains(Drains.advance(pool, removals, plan)));
+            Map<String, Removal> removals = new LinkedHashMap<>(Removals.select(pool, sizing, scaler, growth, plan));
+            Set<String> emptying = Emptying.select(pool, sizing.target(), growth.budget(), removals, plan);
+            removals.keySet().removeAll(emptying);
+            state = state.with(state.demand().withEmptying(emptying))
+                    .with(state.machines().withDrains(Drains.advance(pool, removals, plan)));
             DemandAlerts.raise(pool, sizing, plan);
             PoolAlerts.raise(pool, plan);
         }

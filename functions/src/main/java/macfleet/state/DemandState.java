@@ -2,12 +2,14 @@ package macfleet.state;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What sizing a pool carries from one pass to the next.
  *
  * @param wouldHold in a pool that only observes, until when each machine that it would hold would be paid for
+ * @param emptying the Macs with VMs that are spare, and are drained once their slots are free
  */
 public record DemandState(
         AlarmLevel alarms,
@@ -15,28 +17,33 @@ public record DemandState(
         @Nullable Stall stall,
         @Nullable Backlog backlog,
         @Nullable IdleCapacity idle,
-        List<Instant> wouldHold) {
+        List<Instant> wouldHold,
+        Set<String> emptying) {
     public DemandState with(AlarmLevel level) {
-        return new DemandState(level, metricFaults, stall, backlog, idle, wouldHold);
+        return new DemandState(level, metricFaults, stall, backlog, idle, wouldHold, emptying);
     }
 
     public DemandState with(MetricFaults faults) {
-        return new DemandState(alarms, faults, stall, backlog, idle, wouldHold);
+        return new DemandState(alarms, faults, stall, backlog, idle, wouldHold, emptying);
     }
 
     public DemandState withStall(@Nullable Stall newStall) {
-        return new DemandState(alarms, metricFaults, newStall, backlog, idle, wouldHold);
+        return new DemandState(alarms, metricFaults, newStall, backlog, idle, wouldHold, emptying);
     }
 
     public DemandState withBacklog(@Nullable Backlog newBacklog) {
-        return new DemandState(alarms, metricFaults, stall, newBacklog, idle, wouldHold);
+        return new DemandState(alarms, metricFaults, stall, newBacklog, idle, wouldHold, emptying);
     }
 
     public DemandState withIdle(@Nullable IdleCapacity newIdle) {
-        return new DemandState(alarms, metricFaults, stall, backlog, newIdle, wouldHold);
+        return new DemandState(alarms, metricFaults, stall, backlog, newIdle, wouldHold, emptying);
     }
 
     public DemandState withWouldHold(List<Instant> machines) {
-        return new DemandState(alarms, metricFaults, stall, backlog, idle, machines);
+        return new DemandState(alarms, metricFaults, stall, backlog, idle, machines, emptying);
+    }
+
+    public DemandState withEmptying(Set<String> macs) {
+        return new DemandState(alarms, metricFaults, stall, backlog, idle, wouldHold, macs);
     }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +32,7 @@ public record PoolState(
             new Purchases(0, Map.of(), List.of(), null, null),
             Map.of(),
             new MachineRecords(Map.of(), Map.of(), Map.of()),
-            new DemandState(AlarmLevel.NONE, MetricFaults.NONE, null, null, null, List.of()),
+            new DemandState(AlarmLevel.NONE, MetricFaults.NONE, null, null, null, List.of(), Set.of()),
             new Backoffs(Map.of()),
             new Monitoring(null, new Timers(Map.of()), new SentAlerts(Map.of(), List.of())),
             LearnedTimes.NONE);

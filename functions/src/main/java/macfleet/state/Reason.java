@@ -53,6 +53,7 @@ public enum Reason {
     DRAIN_CANCELLED,
     SAVINGS_PLAN,
     OBSERVING,
+    VM_IMAGE,
     ERROR;
 
     @JsonValue

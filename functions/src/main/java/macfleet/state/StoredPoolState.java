@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** {@link PoolState} as the state table holds it. These keys never change, and those from {@code metricFaults} on may be absent. */
@@ -34,7 +35,8 @@ record StoredPoolState(
         @Nullable Instant alarmsSilentSince,
         @Nullable List<Decision> unsentAlerts,
         @Nullable LearnedTimes times,
-        @Nullable List<Instant> wouldHold) {
+        @Nullable List<Instant> wouldHold,
+        @Nullable List<String> emptying) {
 
     static StoredPoolState of(PoolState state) {
         Purchases bought = state.purchases();
@@ -66,7 +68,8 @@ record StoredPoolState(
                 demand.alarms().silentSince(),
                 monitoring.alerts().unsent(),
                 state.times(),
-                demand.wouldHold());
+                demand.wouldHold(),
+                demand.emptying().stream().sorted().toList());
     }
 
     PoolState state() {
@@ -83,7 +86,8 @@ record StoredPoolState(
                         stall,
                         backlog,
                         surplus,
-                        requireNonNullElse(wouldHold, List.of())),
+                        requireNonNullElse(wouldHold, List.of()),
+                        emptying == null ? Set.of() : Set.copyOf(emptying)),
                 new Backoffs(Maps.copyOf(setbacks)),
                 new Monitoring(
                         spend,

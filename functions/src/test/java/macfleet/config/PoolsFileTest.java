@@ -184,7 +184,7 @@ class PoolsFileTest {
                                 List.of("self-hosted", "macos", "arm64"),
                                 "Mac runners",
                                 true,
-                                new JobSettings(Duration.ofHours(2), true)),
+                                new JobSettings(Duration.ofHours(2), true, null)),
                         new GitHubSettings(
                                 "https://github.com",
                                 "acme",
@@ -193,9 +193,12 @@ class PoolsFileTest {
                                 List.of("self-hosted", "linux", "arm64"),
                                 null,
                                 false,
-                                new JobSettings(Duration.ofHours(6), false)),
+                                new JobSettings(Duration.ofHours(6), false, null)),
                         new BuildkiteSettings(
-                                "acme", "default cluster", "linux", new JobSettings(Duration.ofMinutes(30), false)));
+                                "acme",
+                                "default cluster",
+                                "linux",
+                                new JobSettings(Duration.ofMinutes(30), false, null)));
     }
 
     @Test

@@ -116,10 +116,12 @@ class DecideTest {
     void aDeadAgentIsRestartedSoThatItsDrainCanEnd() {
         PoolFixture pool = PoolFixture.mac("max: 2, github: {organization: example, labels: [ios]}")
                 .machine(ofHours(30));
-        pool.runners.put("i-1", new RunnerStatus(RunnerStatus.State.IDLE, PoolFixture.NOW, null, null, false, false));
+        pool.runners.put(
+                "i-1", new RunnerStatus(RunnerStatus.State.IDLE, PoolFixture.NOW, null, null, false, false, List.of()));
         pool.draining("i-1", ofMinutes(1), CommandStatus.RUNNING);
         pool.runners.put(
-                "i-1", new RunnerStatus(RunnerStatus.State.DOWN, PoolFixture.NOW, null, "silent", false, true));
+                "i-1",
+                new RunnerStatus(RunnerStatus.State.DOWN, PoolFixture.NOW, null, "silent", false, true, List.of()));
 
         assertThat(pool.decide().actions()).hasAtLeastOneElementOfType(Action.Probe.class);
     }

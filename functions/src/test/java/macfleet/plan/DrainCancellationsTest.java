@@ -5,6 +5,7 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Instant;
+import java.util.List;
 import macfleet.model.CommandStatus;
 import macfleet.model.RunnerStatus;
 import macfleet.plan.decide.Plan;
@@ -53,6 +54,6 @@ class DrainCancellationsTest {
     }
 
     private void runner(RunnerStatus.State state, boolean draining) {
-        pool.runners.put("i-1", new RunnerStatus(state, NOW, null, null, false, draining));
+        pool.runners.put("i-1", new RunnerStatus(state, NOW, null, null, false, draining, List.of()));
     }
 }

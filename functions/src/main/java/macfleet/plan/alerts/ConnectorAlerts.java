@@ -32,6 +32,7 @@ public final class ConnectorAlerts {
                     "connection",
                     () -> "Running jobs go on, but nothing is launched. " + ci.problem());
         }
+        ci.imageProblems().forEach((key, text) -> plan.alert(Reason.VM_IMAGE, key, () -> text));
         ci.unroutable().stream()
                 .filter(job -> pool.past(job.queuedAt(), UNROUTABLE_FOR))
                 .findFirst()

@@ -73,7 +73,7 @@ final class SpareMacs {
     /** Of those that can go now: idle ones first, then fallback types, then those whose drain has failed, then the oldest hosts. */
     static Comparator<PoolMachine> order(Observation pool) {
         return comparingInt((PoolMachine mac) -> paidFor(pool, mac) ? 1 : 0)
-                .thenComparing(PoolMachine::busy)
+                .thenComparingInt(PoolMachine::jobs)
                 .thenComparingInt(mac ->
                         paidFor(pool, mac) ? 0 : -pool.settings().rank(mac.ec2().type()))
                 .thenComparing(mac -> mac.drain() == null)

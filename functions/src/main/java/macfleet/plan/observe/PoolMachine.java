@@ -98,7 +98,12 @@ public record PoolMachine(
 
     /** Whether it is known to run a job. */
     public boolean busy() {
-        return runner != null && runner.state() == RunnerStatus.State.BUSY;
+        return jobs() > 0;
+    }
+
+    /** How many jobs it is known to run. */
+    public int jobs() {
+        return runner == null ? 0 : runner.jobs();
     }
 
     /** Whether its agent has been restarted since its runner went down. */

@@ -43,6 +43,9 @@ final class UnhealthyRule implements RemovalRule {
     /** Whether restarting its agent has not helped, or it can be sent commands and has never had a runner online. */
     private static boolean runnerStaysDown(Observation pool, PoolMachine machine) {
         HealthProbe restart = machine.probe();
+        if (machine.health() == PoolMachine.Health.RUNNER_DOWN && needsReboot(machine)) {
+            return true;
+        }
         return machine.health() == PoolMachine.Health.RUNNER_DOWN
                 ? restart != null
                         && machine.restarted()
@@ -52,12 +55,16 @@ final class UnhealthyRule implements RemovalRule {
                         && pool.snapshot().health().online(machine.id());
     }
 
-    /** A reboot is tried once in 24 hours before a Mac is replaced, since replacing it costs a scrub. */
+    /** A reboot is tried once in 24 hours before a Mac is replaced, since replacing it costs a scrub, and twice for a fault that a reboot is known to clear. */
     private static boolean tryReboot(Observation pool, PoolMachine machine) {
         return machine.ec2().hostId() != null
                 && machine.health() != PoolMachine.Health.STOPPED
                 && (machine.health() == PoolMachine.Health.FAILS_PROBES || machine.runner() != null)
-                && machine.record().rebootsToday(pool.now()) == 0;
+                && machine.record().rebootsToday(pool.now()) < (needsReboot(machine) ? 2 : 1);
+    }
+
+    private static boolean needsReboot(PoolMachine machine) {
+        return machine.runner() != null && machine.runner().needsReboot();
     }
 
     private static Removal unhealthy(PoolMachine machine, String because) {

@@ -122,7 +122,12 @@ public final class Trigger {
                         .updateAccess((pool, machineId) -> mayBeLive(stackState, pool, machineId), services.now());
                 new JobPoller(table, services.ciSystems(), services::now).poll();
             }
-            JobCounter.count(table, poll, services.now());
+            new JobCounter(table, services.now())
+                    .count(
+                            poll,
+                            pool -> stackState.unreadable().containsKey(pool)
+                                    ? Set.of()
+                                    : stackState.state(pool).value().demand().emptying());
         } catch (RuntimeException e) {
             services.telemetry().error("", e);
             services.telemetry().gauges(null, Map.of("PoolErrors", 1.0));

@@ -46,7 +46,7 @@ class BuildkiteConnectionTest {
                     "https://files.example.com/"));
 
     private static BuildkiteSettings pool(String cluster, String queue) {
-        return new BuildkiteSettings("org", cluster, queue, new JobSettings(Duration.ofHours(6), false));
+        return new BuildkiteSettings("org", cluster, queue, new JobSettings(Duration.ofHours(6), false, null));
     }
 
     @BeforeEach

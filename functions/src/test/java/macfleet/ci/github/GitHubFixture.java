@@ -56,7 +56,7 @@ abstract class GitHubFixture {
                 List.of("self-hosted"),
                 group,
                 publicRepositories,
-                new JobSettings(Duration.ofHours(6), false));
+                new JobSettings(Duration.ofHours(6), false, null));
     }
 
     static String pem(String label, byte[] der) {

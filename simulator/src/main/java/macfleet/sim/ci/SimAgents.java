@@ -12,9 +12,13 @@ import macfleet.sim.cloud.AgentCommands;
 import macfleet.sim.cloud.NotModelled;
 import macfleet.sim.cloud.SimInstance;
 import macfleet.sim.stack.SimulatedStack;
+import org.apache.commons.lang3.StringUtils;
 
 /** The agents on the machines of one connector's pool. */
 public final class SimAgents implements AgentCommands, AccountListener {
+
+    public final SimRegistry registry = new SimRegistry();
+
     private final SimulatedStack stack;
     private final SimCiServer server;
     private final Map<SimInstance, SimAgent> installed = new HashMap<>();
@@ -45,8 +49,8 @@ public final class SimAgents implements AgentCommands, AccountListener {
         }
         noteForeignRunner(machine);
         return installed
-                .computeIfAbsent(machine, key -> new SimAgent(machine, stack, server))
-                .install();
+                .computeIfAbsent(machine, key -> new SimAgent(machine, stack, server, registry))
+                .install(Integer.parseInt(StringUtils.left(StringUtils.substringAfterLast(script, "\nslots="), 1)));
     }
 
     @Override

@@ -18,8 +18,10 @@ import java.util.stream.Stream;
 import macfleet.Json;
 import macfleet.config.BuildkiteSettings;
 import macfleet.config.ConnectorSettings;
+import macfleet.config.VmSettings;
 import macfleet.sim.cloud.NotModelled;
 import macfleet.sim.cloud.SimAccount;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -95,10 +97,12 @@ public final class SimBuildkite extends SimCiServer {
         job.queue = queueId((BuildkiteSettings) pool);
     }
 
-    /** An agent has no tag but its queue. */
+    /** An agent has no tag but its queue and its VM image. */
     @Override
     boolean routes(SimJob job, ConnectorSettings pool) {
-        return job.labels.isEmpty() && job.queue.equals(queueId((BuildkiteSettings) pool));
+        VmSettings vms = pool.jobs().vms();
+        return job.labels.size() == (vms != null && vms.namedAmong(job.labels).isPresent() ? 1 : 0)
+                && job.queue.equals(queueId((BuildkiteSettings) pool));
     }
 
     @Override
@@ -114,6 +118,7 @@ public final class SimBuildkite extends SimCiServer {
             return null;
         }
         SimRunner agent = new SimRunner(newId(), requireNonNull(reply.get("name")));
+        agent.labels = List.of(StringUtils.split(reply.getOrDefault("tags", ""), ','));
         agents.put(agent, token.cluster + "." + reply.get("queue"));
         return agent;
     }

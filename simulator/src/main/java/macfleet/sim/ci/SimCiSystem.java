@@ -10,9 +10,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import macfleet.backtest.history.Job;
 import macfleet.backtest.history.Trace;
+import macfleet.config.BuildkiteSettings;
 import macfleet.config.ConnectorSettings;
 import macfleet.config.DemandSettings;
 import macfleet.config.PoolSettings;
@@ -50,6 +52,10 @@ public final class SimCiSystem implements AccountListener {
     /** One entry for each job that a machine has room for. */
     private final ArrayDeque<SimInstance> freeSlots = new ArrayDeque<>();
 
+    /** With a connector, the runners that wait for a job take the place of {@code freeSlots}. */
+    private final ArrayDeque<SimSlot> idleRunners = new ArrayDeque<>();
+
+    private int submitted;
     private int started;
     private int running;
     private int killed;
@@ -89,6 +95,7 @@ public final class SimCiSystem implements AccountListener {
     /** Submits a job for this pool's runners, after {@code change} has made it differ. */
     public SimJob submit(Duration duration, Consumer<SimJob> change) {
         SimJob job = new SimJob(duration);
+        job.number = ++submitted;
         if (server == null) {
             job.queuedAt = cloud.now();
             enqueue(job);
@@ -98,6 +105,13 @@ public final class SimCiSystem implements AccountListener {
             server.submit(job);
         }
         return job;
+    }
+
+    /** Has a job ask for one of the pool's VM images, by its label alone. */
+    public void askForImage(SimJob job, String label) {
+        job.labels = server instanceof SimGitHub
+                ? List.of("self-hosted", label)
+                : List.of(BuildkiteSettings.imageTag(label));
     }
 
     /** The fake GitHub or Buildkite of a pool that has a connector. */
@@ -140,11 +154,8 @@ public final class SimCiSystem implements AccountListener {
 
     @Override
     public void agentStarted(SimInstance machine) {
-        if (machine.owner().equals(owner)
-                || (machine.host != null && machine.host.owner().equals(owner))) {
-            int slots = agents != null
-                    ? 1
-                    : pool.weight(machine.type) * pool.demand().jobsPerMachine();
+        if (agents == null && owns(machine)) {
+            int slots = pool.weight(machine.type) * pool.demand().jobsPerMachine();
             freeSlots.removeIf(machine::equals);
             for (int slot = machine.jobs(); slot < slots; slot++) {
                 freeSlots.push(machine);
@@ -167,14 +178,41 @@ public final class SimCiSystem implements AccountListener {
         }
     }
 
+    /** A runner has come online, and takes the oldest job that it can. */
+    void offer(SimSlot slot) {
+        if (owns(slot.machine()) && slot.takesAJob()) {
+            idleRunners.remove(slot);
+            Optional<SimJob> job = queue.stream().filter(slot::canRun).findFirst();
+            if (job.isPresent()) {
+                queue.remove(job.get());
+                start(job.get(), slot.machine(), slot);
+            } else {
+                idleRunners.push(slot);
+            }
+        }
+    }
+
+    private boolean owns(SimInstance machine) {
+        return machine.owner().equals(owner)
+                || (machine.host != null && machine.host.owner().equals(owner));
+    }
+
     ConnectorSettings connector() {
         return pool.connector().orElseThrow();
     }
 
     void enqueue(SimJob job) {
         if (job.startedAt == null) {
-            queue.add(job);
-            dispatch();
+            idleRunners.removeIf(slot -> !slot.takesAJob());
+            Optional<SimSlot> idle =
+                    idleRunners.stream().filter(slot -> slot.canRun(job)).findFirst();
+            if (idle.isPresent()) {
+                idleRunners.remove(idle.get());
+                start(job, idle.get().machine(), idle.get());
+            } else {
+                queue.add(job);
+                dispatch();
+            }
         }
     }
 
@@ -189,7 +227,13 @@ public final class SimCiSystem implements AccountListener {
                             cloud.now(), Instant.ofEpochSecond(jobs.get(next).queuedAt())),
                     () -> {
                         play(jobs, next + 1);
-                        submit(ofSeconds(jobs.get(next).durationSeconds()));
+                        Job job = jobs.get(next);
+                        submit(
+                                ofSeconds(job.durationSeconds()),
+                                each -> pool.demand()
+                                        .vms()
+                                        .flatMap(vms -> vms.namedAmong(job.labels()))
+                                        .ifPresent(label -> askForImage(each, label)));
                     });
         }
     }
@@ -217,36 +261,37 @@ public final class SimCiSystem implements AccountListener {
         while (!queue.isEmpty() && !freeSlots.isEmpty()) {
             SimInstance machine = freeSlots.pop();
             if (machine.takesJobs()) {
-                start(queue.remove(), machine);
+                start(queue.remove(), machine, null);
             }
         }
     }
 
-    private void start(SimJob job, SimInstance machine) {
+    private void start(SimJob job, SimInstance machine, @Nullable SimSlot slot) {
         started++;
         running++;
         machine.startJob();
-        listeners.forEach(listener -> listener.started(started, machine, Duration.between(job.queuedAt, cloud.now())));
+        listeners.forEach(
+                listener -> listener.started(job.number, machine, Duration.between(job.queuedAt, cloud.now())));
         job.queues.stream().filter(other -> other != this).forEach(other -> other.dequeue(job));
-        if (agents != null) {
-            agents.on(machine).jobStarted(job);
+        if (slot != null) {
+            slot.jobStarted(job);
         }
         int reboots = machine.reboots();
         job.interrupt = () -> {
             if (job.interrupt != null && machine.alive() && machine.reboots() == reboots) {
-                end(job, machine);
+                end(job, machine, slot);
             }
         };
         cloud.clock.after(job.duration, job.interrupt);
     }
 
     /** A connector's runner takes one job, so its machine is free only once it has another runner. */
-    private void end(SimJob job, SimInstance machine) {
+    private void end(SimJob job, SimInstance machine, @Nullable SimSlot slot) {
         job.interrupt = null;
         running--;
         machine.endJob();
-        if (agents != null) {
-            agents.on(machine).jobEnded(job);
+        if (slot != null) {
+            slot.jobEnded(job, job.crashed ? SimJob.Ending.FAILED : SimJob.Ending.PASSED);
         } else {
             freeSlots.push(machine);
             dispatch();

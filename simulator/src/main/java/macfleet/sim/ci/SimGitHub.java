@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import macfleet.Json;
 import macfleet.config.ConnectorSettings;
 import macfleet.config.GitHubSettings;
+import macfleet.config.VmSettings;
 import macfleet.sim.cloud.NotModelled;
 import macfleet.sim.stack.SimulatedStack;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -110,10 +111,20 @@ public final class SimGitHub extends SimCiServer {
         GitHubSettings settings = (GitHubSettings) pool;
         return (settings.repository() == null || settings.repository().equalsIgnoreCase(job.repository))
                 && (settings.publicRepositories() || !job.publicRepository)
-                && settings.runnerLabels()
-                        .containsAll(job.labels.stream()
+                && runnerLabels(settings)
+                        .anyMatch(labels -> labels.containsAll(job.labels.stream()
                                 .map(label -> label.toLowerCase(Locale.ROOT))
-                                .toList());
+                                .toList()));
+    }
+
+    /** The labels that each kind of runner of a pool may have. */
+    private static Stream<List<String>> runnerLabels(GitHubSettings pool) {
+        VmSettings vms = pool.jobs().vms();
+        return vms == null
+                ? Stream.of(pool.runnerLabels())
+                : vms.images().stream()
+                        .flatMap(image -> Stream.of(true, false)
+                                .map(shared -> pool.forImage(image, shared).runnerLabels()));
     }
 
     @Override
@@ -311,14 +322,15 @@ public final class SimGitHub extends SimCiServer {
         List<String> labels =
                 body.required("labels").valueStream().map(JsonNode::asText).toList();
         if (pools.stream()
-                .noneMatch(pool ->
-                        ((GitHubSettings) pool.connector()).runnerLabels().equals(labels))) {
+                .noneMatch(
+                        pool -> runnerLabels((GitHubSettings) pool.connector()).anyMatch(labels::equals))) {
             throw new NotModelled("a runner with labels that are no pool's");
         }
         if (runners.values().stream().anyMatch(runner -> runner.name.equals(name))) {
             return error(409, "Already exists - A runner with the name " + name + " already exists.");
         }
         SimRunner runner = new SimRunner(newId(), name);
+        runner.labels = labels;
         String config = newSecret("jit");
         runners.put(runner.id, runner);
         unusedConfigs.put(config, runner);

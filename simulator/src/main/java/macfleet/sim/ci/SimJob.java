@@ -31,6 +31,14 @@ public final class SimJob {
     String queue = "";
 
     long id;
+
+    /** Counts its pool's jobs from 1, in the order that they were submitted. */
+    int number;
+
+    /** Whether its VM died under it. */
+    boolean crashed;
+
+    String image = "";
     CiJob.Status status = CiJob.Status.WAITING;
     Instant queuedAt = Instant.EPOCH;
 
@@ -67,5 +75,10 @@ public final class SimJob {
 
     public CiJob.Status status() {
         return status;
+    }
+
+    /** The reference of the VM image that it was given; empty if it had none. */
+    public String image() {
+        return image;
     }
 }

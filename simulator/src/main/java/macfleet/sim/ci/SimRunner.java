@@ -1,6 +1,7 @@
 package macfleet.sim.ci;
 
 import java.time.Duration;
+import java.util.List;
 import macfleet.sim.cloud.VirtualClock;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,10 @@ final class SimRunner {
     SimJob job;
 
     @Nullable
-    SimAgent agent;
+    SimSlot slot;
+
+    /** Its labels in lower case, or its tags besides the queue. */
+    List<String> labels = List.of();
 
     SimRunner(long id, String name) {
         this.id = id;
@@ -27,15 +31,15 @@ final class SimRunner {
     }
 
     boolean online() {
-        return connected && agent != null && agent.reachesCiSystem();
+        return connected && slot != null && slot.reachesCiSystem();
     }
 
     /** It is given no job from now on. If it has none, its process exits after a delay. */
     void withdraw(VirtualClock clock, Duration exitsAfter) {
         withdrawn = true;
-        SimAgent on = agent;
+        SimSlot on = slot;
         if (on != null && connected) {
-            on.withdraw();
+            on.withdrawn();
             clock.after(exitsAfter, () -> on.dismiss(this));
         }
     }

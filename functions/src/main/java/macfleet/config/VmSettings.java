@@ -1,0 +1,91 @@
+package macfleet.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import macfleet.Formats;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool's {@code vms} section.
+ *
+ * @param images the first is for jobs that name none
+ * @param cpus of each VM; null for an equal share of the Mac's
+ * @param memory likewise, in GiB
+ * @param allow the private address ranges that a VM may reach
+ */
+public record VmSettings(
+        int perMac,
+        List<Image> images,
+        @Nullable Integer cpus,
+        @Nullable Integer memory,
+        List<String> allow) {
+    /** About how long a VM takes from its clone to its runner. */
+    public static final Duration BOOT = Duration.ofSeconds(60);
+
+    /** Less is too little for Xcode, and must be asked for. */
+    private static final int USUAL_LEAST_GIB = 8;
+
+    private static final int HOST_GIB = 4;
+
+    /** The disk of a public Xcode image. */
+    private static final int IMAGE_GIB = 140;
+
+    /** For macOS itself, and for what running VMs write. */
+    private static final int OTHER_GIB = 160;
+
+    /** A label that jobs ask for, and the image in a registry that it stands for. */
+    public record Image(String label, String reference) {}
+
+    /** The cores and GiB of memory of a Mac or a VM. */
+    public record Size(int cpus, int memory) {}
+
+    public List<String> labels() {
+        return images.stream().map(Image::label).toList();
+    }
+
+    /** The label of the image that a job with these labels or Buildkite tags asks for, if it names one. */
+    public Optional<String> namedAmong(List<String> jobLabels) {
+        return labels().stream()
+                .filter(label -> jobLabels.stream()
+                        .anyMatch(asked -> asked.equalsIgnoreCase(label)
+                                || asked.equalsIgnoreCase(BuildkiteSettings.imageTag(label))))
+                .findFirst();
+    }
+
+    public Image first() {
+        return images.get(0);
+    }
+
+    /** The same settings, for a VM of one image. */
+    public VmSettings only(Image image) {
+        return new VmSettings(perMac, List.of(image), cpus, memory, allow);
+    }
+
+    public Size sizeOn(Size mac) {
+        return new Size(
+                requireNonNullElse(cpus, mac.cpus / perMac),
+                requireNonNullElse(memory, (mac.memory - HOST_GIB) / perMac));
+    }
+
+    /** Why the VMs do not fit on such a Mac. */
+    public Optional<String> misfit(Size mac) {
+        Size vm = sizeOn(mac);
+        int least = requireNonNullElse(memory, USUAL_LEAST_GIB);
+        if (vm.cpus * perMac > mac.cpus) {
+            return Optional.of(
+                    "it has " + mac.cpus + " cores, too few for " + Formats.count(perMac, "VM") + " of " + vm.cpus);
+        }
+        return least * perMac + HOST_GIB > mac.memory
+                ? Optional.of("it has " + mac.memory + " GiB, too little for " + Formats.count(perMac, "VM") + " of "
+                        + least + " and " + HOST_GIB + " for macOS")
+                : Optional.empty();
+    }
+
+    /** A root volume with room for each image, and for one more while an image is changed. */
+    public int volumeSize() {
+        return OTHER_GIB + IMAGE_GIB * (images.size() + 1);
+    }
+}

@@ -1,0 +1,4 @@
+package macfleet.connector;
+
+/** The reply to an agent, and what to remember of it. */
+record AgentAnswer(AgentReply reply, RunnerReport report) {}

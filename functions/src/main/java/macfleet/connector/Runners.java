@@ -1,0 +1,99 @@
+package macfleet.connector;
+
+import java.time.Duration;
+import java.time.Instant;
+import macfleet.ci.CiException;
+import macfleet.ci.CiSystem;
+import macfleet.ci.RunnerCredential;
+import macfleet.config.ConnectorSettings;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a machine, or a VM slot, one runner for one job: only while it has none, and is wanted. */
+record Runners(CiSystems systems) {
+    /** Doubled for each failure in a row, so that a broken machine does not use up the CI system's rate limit. */
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(10);
+
+    private static final int MOST_DOUBLINGS = 6;
+
+    /** {@code wanted} is the runner that it should have, or null for none. One that differs is removed. */
+    AgentAnswer answer(String name, AgentRequest request, @Nullable ConnectorSettings wanted, RunnerReport report) {
+        try {
+            return switch (request.runner()) {
+                case NONE -> withoutRunner(name, request, wanted, report);
+                case LISTENING -> listening(wanted, report);
+                case BUSY ->
+                    new AgentAnswer(
+                            AgentReply.WAIT,
+                            report.runner() == null
+                                    ? report
+                                    : report.with(report.runner().busy(report.at())));
+            };
+        } catch (CiException e) {
+            return new AgentAnswer(AgentReply.WAIT_BRIEFLY, report.with(CiFailure.of(e, report.at())));
+        }
+    }
+
+    private AgentAnswer withoutRunner(
+            String name, AgentRequest request, @Nullable ConnectorSettings wanted, RunnerReport before) {
+        RunnerReport report = request.problem().map(before::down).orElse(before);
+        if (wanted == null) {
+            return new AgentAnswer(report.mayHaveForeignRunner() ? AgentReply.WAIT_BRIEFLY : AgentReply.DRAIN, report);
+        }
+        if (request.unfit().isPresent()) {
+            return new AgentAnswer(AgentReply.WAIT, report);
+        }
+        IssuedRunner last = report.runner();
+        Instant now = report.at();
+        if (backingOff(report)
+                || (last != null
+                        && request.failures() > 0
+                        && now.isBefore(last.issuedAt()
+                                .plus(PAUSE_AFTER_FAILURE.multipliedBy(
+                                        1L << Math.min(request.failures(), MOST_DOUBLINGS)))))) {
+            return new AgentAnswer(AgentReply.WAIT_BRIEFLY, report);
+        }
+        if (last != null
+                && last.busySince() == null
+                && !last.removed()
+                && last.settings().connection().equals(wanted.connection())) {
+            // The CI system removes a runner by itself only after a job.
+            systems.of(last.settings()).removeRunner(last.settings(), last.id());
+        }
+        RunnerCredential credential = systems.of(wanted)
+                .createRunner(
+                        wanted,
+                        name.replace('/', '-') + "-" + Long.toString(now.toEpochMilli(), Character.MAX_RADIX),
+                        request.platform());
+        return new AgentAnswer(
+                AgentReply.run(credential), report.with(IssuedRunner.of(credential.runner(), wanted, now)));
+    }
+
+    private AgentAnswer listening(@Nullable ConnectorSettings wanted, RunnerReport report) {
+        IssuedRunner runner = report.runner();
+        if (runner == null || runner.removed()) {
+            return new AgentAnswer(runner == null ? AgentReply.STOP : AgentReply.STOP_REMOVED, report);
+        }
+        if (backingOff(report)) {
+            return new AgentAnswer(AgentReply.WAIT_BRIEFLY, report);
+        }
+        CiSystem system = systems.of(runner.settings());
+        if (!runner.settings().equals(wanted) || runner.offlineTooLong()) {
+            if (!system.removeRunner(runner.settings(), runner.id())) {
+                return new AgentAnswer(AgentReply.WAIT_BRIEFLY, report.with(runner));
+            }
+            RunnerReport removed = report.with(runner.asRemoved());
+            return new AgentAnswer(
+                    AgentReply.STOP_REMOVED, runner.offlineTooLong() ? removed.down(RunnerReport.OFFLINE) : removed);
+        }
+        if (!runner.checkDue(report.at())) {
+            return new AgentAnswer(runner.online() ? AgentReply.WAIT : AgentReply.WAIT_BRIEFLY, report);
+        }
+        IssuedRunner checked = runner.checked(system.online(runner.settings(), runner.id()), report.at());
+        return new AgentAnswer(checked.online() ? AgentReply.WAIT : AgentReply.WAIT_BRIEFLY, report.with(checked));
+    }
+
+    private static boolean backingOff(RunnerReport report) {
+        return report.ciFailure() != null
+                && report.at().isBefore(report.ciFailure().retryAt());
+    }
+}

@@ -1,0 +1,160 @@
+package macfleet.connector;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import macfleet.Formats;
+import macfleet.config.BuildkiteSettings;
+import macfleet.config.ConnectorSettings;
+import macfleet.config.VmSettings;
+import macfleet.connector.vms.ImagePlan;
+import macfleet.connector.vms.SlotImages;
+import macfleet.connector.vms.SlotRequest;
+import macfleet.connector.vms.SlotState;
+
+/** Answers one VM slot: has its Mac pull and try the pool's images, and chooses the image of its next runner. */
+record SlotRequests(
+        ConnectorTable table,
+        Runners runners,
+        String pool,
+        ConnectorSettings connector,
+        String name,
+        AgentRequest request,
+        SlotRequest slot) {
+    /** An idle VM can be switched to another image only when it asks. These are the seconds between, if a switch is likely and if not. */
+    private static final int POLL_FOR_SWITCH = 20;
+
+    private static final int POLL = 60;
+
+    AgentAnswer answer(RunnerReport before) {
+        SlotState last = requireNonNullElse(before.slot(), SlotState.NONE);
+        SlotImages images = last.images().updated(vms(), slot);
+        SlotState state = new SlotState(
+                images,
+                request.runner() == AgentRequest.Runner.BUSY
+                                || last.next() == null
+                                || images.image(last.next()).isEmpty()
+                        ? null
+                        : last.next(),
+                last.trying() && request.runner() == AgentRequest.Runner.LISTENING,
+                slot.vmLimit());
+        RunnerReport report = before.with(state);
+        AgentAnswer answer = switch (request.runner()) {
+            case NONE -> withoutVm(report, state);
+            case LISTENING ->
+                state.trying() ? new AgentAnswer(AgentReply.WAIT_BRIEFLY, report) : withIdleVm(report, state);
+            case BUSY -> runners.answer(name, request, connector, report);
+        };
+        AgentReply reply = answer.reply();
+        reply = images.toPull(vms(), slot)
+                .map(reference -> answer.reply().with("pull", reference))
+                .orElse(reply);
+        Optional<String> keep = images.toKeep(vms(), slot);
+        return new AgentAnswer(keep.isPresent() ? reply.with("keep", keep.get()) : reply, answer.report());
+    }
+
+    private AgentAnswer withoutVm(RunnerReport report, SlotState state) {
+        Optional<String> unfit =
+                request.unfit().or(() -> vms().misfit(slot.mac()).map(why -> "the pool's VMs do not fit: " + why));
+        if (unfit.isPresent()) {
+            return new AgentAnswer(AgentReply.WAIT, report.down(unfit.get()));
+        }
+        Optional<VmSettings.Image> untried = SlotImages.toTry(vms(), slot);
+        if (untried.isPresent()) {
+            return new AgentAnswer(withVm(AgentReply.TRY, untried.get()), report.with(state.startingTrial()));
+        }
+        SlotImages images = state.images();
+        if (!images.settled() || images.usable().isEmpty()) {
+            boolean allFailed =
+                    vms().images().stream().allMatch(image -> images.failed().contains(image.reference()));
+            return new AgentAnswer(
+                    AgentReply.WAIT,
+                    allFailed
+                            ? report.down(
+                                    "it can start none of the pool's VM images: " + Formats.quoted(images.error()))
+                            : report);
+        }
+        ImagePlan plan = plan();
+        if (plan.emptying().contains(RunnerReport.machineId(name))) {
+            return new AgentAnswer(AgentReply.WAIT_BRIEFLY, report.with(state.withNext(null)));
+        }
+        String label = Optional.ofNullable(state.next())
+                .or(() -> claim(plan, start -> images.usable().containsKey(start.label())))
+                .orElseGet(
+                        () -> Stream.concat(plan.starts().stream().map(ImagePlan.Start::label), vms().labels().stream())
+                                .filter(images.usable()::containsKey)
+                                .findFirst()
+                                .orElseThrow());
+        VmSettings.Image image = images.image(label).orElseThrow();
+        AgentAnswer answer = runners.answer(name, request, runnerFor(image, plan), report.with(state.withNext(label)));
+        return answer.reply().action().equals("run")
+                ? new AgentAnswer(
+                        withVm(answer.reply(), image)
+                                .with("tags", BuildkiteSettings.imageTag(label))
+                                .askingAgainIn(POLL_FOR_SWITCH),
+                        answer.report().with(state.withNext(null)))
+                : answer;
+    }
+
+    private AgentAnswer withIdleVm(RunnerReport report, SlotState state) {
+        ImagePlan plan = plan();
+        String label = report.image();
+        // A trial needs a slot, and the Mac's last one makes way for it.
+        boolean stays = state.next() == null
+                && !plan.emptying().contains(RunnerReport.machineId(name))
+                && !(slot.slot() == vms().perMac() - 1
+                        && SlotImages.toTry(vms(), slot).isPresent());
+        Optional<VmSettings.Image> image =
+                label != null && stays ? state.images().image(label) : Optional.empty();
+        Optional<String> next = image.flatMap(held -> claim(
+                plan,
+                start -> start.replaces().contains(held.label())
+                        && state.images().usable().containsKey(start.label())));
+        AgentAnswer answer = next.isPresent()
+                ? runners.answer(name, request, null, report.with(state.withNext(next.get())))
+                : runners.answer(
+                        name, request, image.map(held -> runnerFor(held, plan)).orElse(null), report);
+        int poll = vms().images().size() == 1 ? Integer.MAX_VALUE : plan.everyImageReady() ? POLL : POLL_FOR_SWITCH;
+        return new AgentAnswer(
+                answer.reply().askingAgainIn(Math.min(poll, answer.reply().pollSeconds())), answer.report());
+    }
+
+    /** Takes the plan's next start if it suits this slot, and returns its image's label. */
+    private Optional<String> claim(ImagePlan plan, Predicate<ImagePlan.Start> suits) {
+        if (vms().images().size() == 1 || plan.starts().stream().noneMatch(suits)) {
+            return Optional.empty();
+        }
+        AtomicReference<Optional<ImagePlan.Start>> claimed = new AtomicReference<>();
+        table.imageClaims.update(pool, claims -> {
+            claimed.set(plan.next(claims).filter(suits));
+            return requireNonNull(claimed.get()).isPresent() ? plan.claimNext(claims) : null;
+        });
+        return requireNonNull(claimed.get()).map(ImagePlan.Start::label);
+    }
+
+    private ConnectorSettings runnerFor(VmSettings.Image image, ImagePlan plan) {
+        return connector.forImage(
+                image,
+                image.label().equals(vms().first().label()) || plan.shared().contains(image.label()));
+    }
+
+    private AgentReply withVm(AgentReply reply, VmSettings.Image image) {
+        VmSettings.Size size = vms().sizeOn(slot.mac());
+        return reply.with("image", image.reference())
+                .with("cpus", Integer.toString(size.cpus()))
+                .with("memory", Integer.toString(size.memory() * 1024))
+                .with("allow", String.join(",", vms().allow()));
+    }
+
+    private ImagePlan plan() {
+        return table.imagePlans.get(pool).orElse(ImagePlan.NONE);
+    }
+
+    private VmSettings vms() {
+        return requireNonNull(connector.jobs().vms());
+    }
+}

@@ -1,0 +1,80 @@
+package macfleet.connector.vms;
+
+import static java.util.Comparator.naturalOrder;
+import static java.util.stream.Collectors.toSet;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import macfleet.config.ConnectorSettings;
+import macfleet.config.VmSettings;
+import macfleet.model.CiJob;
+
+/**
+ * A pool's queued jobs, matched by image with the VMs that are waiting for one.
+ *
+ * @param unserved the image of each job that no VM has been started for, oldest first
+ * @param spare by label, the VMs that no queued job will take
+ * @param starting how many jobs only wait for their VM to boot
+ * @param stranded how many jobs need an image that has failed, and that no Mac has
+ */
+public record ImageDemand(List<String> unserved, Map<String, Integer> spare, int starting, int stranded) {
+    /** By then a VM has booted and has been given any job that it can take. */
+    private static final Duration TAKES_A_JOB_WITHIN = Duration.ofMinutes(3);
+
+    public static ImageDemand of(
+            ConnectorSettings pool, List<CiJob> queued, List<PoolSlot> slots, ImageUse use, Instant now) {
+        Map<String, Integer> spare = new TreeMap<>();
+        Map<String, Instant> idleSince = new HashMap<>();
+        for (PoolSlot slot : slots) {
+            if (slot.label() != null) {
+                spare.merge(slot.label(), 1, Integer::sum);
+                idleSince.merge(slot.label(), slot.since(), BinaryOperator.minBy(naturalOrder()));
+            }
+        }
+        Set<String> missing = missing(ImageUse.vms(pool), slots);
+        Instant longAgo = now.minus(TAKES_A_JOB_WITHIN);
+        List<String> unserved = new ArrayList<>();
+        int starting = 0;
+        int stranded = 0;
+        boolean unnamedWaits = false;
+        for (CiJob job : queued) {
+            String label = ImageUse.label(pool, job);
+            // The CI system is holding back a job that an idle VM has passed over, so another VM would not help it.
+            if (job.queuedAt().isBefore(longAgo)
+                    && idleSince.getOrDefault(label, now).isBefore(longAgo)) {
+                continue;
+            }
+            if (missing.contains(label)) {
+                stranded++;
+                continue;
+            }
+            unnamedWaits |= pool.imagesNamedBy(job).isEmpty();
+            if (spare.getOrDefault(label, 0) > 0) {
+                spare.merge(label, -1, Integer::sum);
+                starting++;
+            } else if (!unnamedWaits || !use.ambiguous(now).contains(label)) {
+                // Otherwise its VM would be given the older job, which is meant for the first image.
+                unserved.add(label);
+            }
+        }
+        return new ImageDemand(unserved, spare, starting, stranded);
+    }
+
+    /** The labels whose image has failed on some Mac, and works on none. */
+    static Set<String> missing(VmSettings vms, List<PoolSlot> slots) {
+        return vms.images().stream()
+                .filter(image -> slots.stream()
+                                .anyMatch(slot -> slot.images().failed().contains(image.reference()))
+                        && slots.stream()
+                                .noneMatch(slot -> slot.images().usable().containsKey(image.label())))
+                .map(VmSettings.Image::label)
+                .collect(toSet());
+    }
+}

@@ -1,0 +1,348 @@
+package macfleet.sim.ci;
+
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import macfleet.aws.AgentScripts;
+import macfleet.ci.Http;
+import macfleet.config.VmSettings;
+import macfleet.sim.cloud.LaunchResources;
+import macfleet.sim.cloud.NotModelled;
+import macfleet.sim.cloud.SimAccount;
+import macfleet.sim.cloud.SimInstance;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** One runner after another on a machine: the only ones, or those of one of its VM slots. It asks the endpoint for itself. */
+final class SimSlot {
+    private static final Duration RETRY = ofSeconds(5);
+    private static final Duration HEALTHY_AFTER = ofMinutes(2);
+
+    /** How long the agent waits before it ends a VM whose runner GitHub has removed. */
+    private static final Duration STOP_AFTER_REMOVAL = ofSeconds(5);
+
+    private final SimAgent agent;
+    private final SimInstance machine;
+    private final SimAccount cloud;
+    private final int index;
+    private @Nullable SimRunner runner;
+    private SimTart.@Nullable Vm vm;
+    private Instant listeningSince = Instant.MAX;
+    private Instant runnerEnded = Instant.MIN;
+    private boolean starting;
+    private boolean stopping;
+    private boolean asking;
+    private boolean askAgain;
+    private boolean answered;
+    private boolean drainSeen;
+    private int failures;
+    private String error = "";
+
+    /** Only the latest timer counts, and likewise the latest start. */
+    private long timer;
+
+    private long starts;
+
+    SimSlot(SimAgent agent, int index) {
+        this.agent = agent;
+        this.machine = agent.machine;
+        this.cloud = agent.stack.cloud;
+        this.index = index;
+    }
+
+    SimInstance machine() {
+        return machine;
+    }
+
+    String error() {
+        return error;
+    }
+
+    /** Empty without a VM. */
+    String image() {
+        return vm == null ? "" : vm.image;
+    }
+
+    boolean listensForJobs() {
+        return runner != null && runner.job == null && !runner.withdrawn;
+    }
+
+    boolean takesAJob() {
+        return listensForJobs() && machine.takesJobs();
+    }
+
+    boolean inService() {
+        return runner != null && (runner.job != null || !runner.withdrawn);
+    }
+
+    /** A runner outside a VM has every label of its pool. */
+    boolean canRun(SimJob job) {
+        return runner != null
+                && (vm == null
+                        || job.labels.stream()
+                                .allMatch(label ->
+                                        requireNonNull(runner).labels.contains(label.toLowerCase(Locale.ROOT))));
+    }
+
+    void jobStarted(SimJob job) {
+        failures = 0;
+        error = "";
+        if (vm != null) {
+            agent.tart.runJob(vm);
+        }
+        job.image = image();
+        agent.server.start(job, requireNonNull(runner));
+        askNow();
+    }
+
+    void jobEnded(SimJob job, SimJob.Ending ending) {
+        agent.server.finish(job, ending);
+        endRunner();
+        askNow();
+    }
+
+    /** The CI system has stopped giving the runner jobs. */
+    void withdrawn() {
+        agent.runnerWentAway();
+    }
+
+    /** Has a runner exit if it is idle. That is a failure unless the agent was told to stop it. */
+    void dismiss(SimRunner dismissed) {
+        if (runner == dismissed && listening()) {
+            if (stopping) {
+                endRunner();
+            } else {
+                runnerDied();
+            }
+            askNow();
+        }
+    }
+
+    void runnerDied() {
+        fail("the runner exited without a job");
+    }
+
+    void endIdleRunner() {
+        if (listening()) {
+            endRunner();
+        }
+    }
+
+    void crash() {
+        if (vm != null && runner != null && runner.job != null) {
+            runner.job.crashed = true;
+            requireNonNull(runner.job.interrupt).run();
+        } else if (vm != null) {
+            fail("guest has stopped the virtual machine due to error");
+            askNow();
+        }
+    }
+
+    void powerOff() {
+        drainSeen = false;
+        failures = 0;
+        if (runner != null && runner.job != null) {
+            agent.server.finish(runner.job, SimJob.Ending.FAILED);
+        }
+        endRunner();
+    }
+
+    boolean reachesCiSystem() {
+        return machine.running()
+                && !machine.impaired
+                && runner != null
+                && (runner.job != null || runner.withdrawn || machine.agentRuns);
+    }
+
+    void beginDrain() {
+        drainSeen = false;
+        askNow();
+    }
+
+    boolean drained(Instant drainStart) {
+        Instant quietSince = runnerEnded.isAfter(drainStart) ? runnerEnded : drainStart;
+        boolean quiet = !(agent.alive() && answered) && !cloud.now().isBefore(quietSince.plus(SimAgent.QUIET_PERIOD));
+        return runner == null && !starting && (drainSeen || quiet || unwanted());
+    }
+
+    void askNow() {
+        askIn(Duration.ZERO);
+    }
+
+    private boolean listening() {
+        return runner != null && runner.job == null;
+    }
+
+    private boolean unwanted() {
+        return index > 0 && index >= agent.vmSlots;
+    }
+
+    private void askIn(Duration delay) {
+        long mine = ++timer;
+        agent.stack.transport.request(delay, () -> {
+            if (mine == timer) {
+                ask();
+            }
+        });
+    }
+
+    private void ask() {
+        agent.noticeDeadRunners();
+        if (asking) {
+            askAgain = true;
+            return;
+        }
+        if (!agent.alive() || (unwanted() && runner == null && !starting && drainSeen)) {
+            return;
+        }
+        if (listening() && !cloud.now().isBefore(listeningSince.plus(HEALTHY_AFTER))) {
+            failures = 0;
+            error = "";
+        }
+        int boot = machine.reboots();
+        asking = true;
+        askAgain = false;
+        Http.Response response = agent.cutOff
+                ? null
+                : agent.stack.httpApi.post(
+                        "/runner",
+                        Map.of("x-macfleet-machine", machine.id, "authorization", "Bearer " + agent.key()),
+                        report());
+        asking = false;
+        answered = response != null && response.status() == 200;
+        Duration next = RETRY;
+        if (response != null && answered && agent.alive() && boot == machine.reboots()) {
+            Map<String, String> reply = new HashMap<>();
+            response.body()
+                    .lines()
+                    .forEach(line ->
+                            reply.put(StringUtils.substringBefore(line, "="), StringUtils.substringAfter(line, "=")));
+            next = ofSeconds(Integer.parseInt(requireNonNull(reply.get("poll"))));
+            obey(reply);
+        }
+        askIn(askAgain ? Duration.ZERO : next);
+    }
+
+    private String report() {
+        String architecture = LaunchResources.architecture(machine.type).startsWith("arm64") ? "arm64" : "x64";
+        return "version=" + AgentScripts.version() + "\nplatform=" + (machine.host == null ? "linux-" : "osx-")
+                + architecture
+                + "\nrunner=" + (starting || listening() ? "listening" : runner == null ? "none" : "busy")
+                + "\nforeign=" + (machine.foreignRunner ? 1 : 0) + "\ndisk=" + agent.freeDiskMiB + "\nfailures="
+                + failures
+                + (error.isEmpty() ? "" : "\nerror=" + error) + "\n"
+                + (agent.vmSlots > 0 || index > 0 ? "slot=" + index + "\n" + agent.tart.report() : "");
+    }
+
+    private void obey(Map<String, String> reply) {
+        String action = requireNonNull(reply.get("action"));
+        drainSeen = action.equals("drain");
+        if ((runner != null || starting) && (drainSeen || action.equals("run") || action.equals("try"))) {
+            throw new NotModelled("the reply " + action + " to an agent that has a runner");
+        }
+        agent.tart.obey(reply);
+        switch (action) {
+            case "run" -> start(reply, () -> startRunner(reply));
+            case "try" -> start(reply, this::endTrial);
+            case "stop" -> stopRunner(reply.containsKey("removed"));
+            case "wait", "drain" -> {}
+            default -> throw new NotModelled("the reply " + action);
+        }
+    }
+
+    private void stopRunner(boolean removed) {
+        SimRunner told = runner;
+        if (!stopping && told != null) {
+            Duration grace = vm != null && removed ? STOP_AFTER_REMOVAL : SimAgent.QUIET_PERIOD;
+            cloud.clock.after(agent.server instanceof SimGitHub ? grace : Duration.ZERO, () -> dismiss(told));
+        } else if (starting && vm != null) {
+            endRunner();
+            askNow();
+        }
+        stopping = true;
+    }
+
+    /** The first runner of a boot is ready when the boot ends. Any other takes as long as its VM, if it has one. */
+    private void start(Map<String, String> reply, Runnable then) {
+        boolean trial = "try".equals(reply.get("action"));
+        if (reply.containsKey("image") != agent.vmSlots > 0) {
+            // The agent was installed again while it waited for the reply.
+            fail("the reply does not suit the agent's slots");
+            return;
+        }
+        machine.sentDrain = false;
+        stopping = false;
+        vm = reply.containsKey("image") ? agent.tart.start(reply) : null;
+        if (reply.containsKey("image") && vm == null) {
+            fail("the VM did not start");
+            return;
+        }
+        starting = true;
+        long mine = ++starts;
+        Instant ready = vm == null ? cloud.now() : cloud.now().plus(VmSettings.BOOT);
+        cloud.clock.after(
+                Duration.between(cloud.now(), !trial && machine.bootEnds.isAfter(ready) ? machine.bootEnds : ready),
+                () -> {
+                    if (mine == starts) {
+                        starting = false;
+                        if (agent.alive() && !stopping) {
+                            then.run();
+                        } else {
+                            endRunner();
+                            askNow();
+                        }
+                    }
+                });
+    }
+
+    private void endTrial() {
+        String image = image();
+        endRunner();
+        agent.tart.tried(image);
+    }
+
+    private void startRunner(Map<String, String> reply) {
+        SimRunner started = agent.runnersFail || agent.freeDiskMiB == 0 ? null : agent.server.connect(reply);
+        if (started == null) {
+            fail(agent.freeDiskMiB == 0 ? "No space left on device" : "the runner exited with status 1");
+            askIn(RETRY);
+            return;
+        }
+        agent.noticeDeadRunners();
+        runner = started;
+        started.slot = this;
+        started.connected = true;
+        listeningSince = cloud.now();
+        askNow();
+        machine.startAgent();
+        agent.server.pools.forEach(pool -> pool.offer(this));
+    }
+
+    private void fail(String why) {
+        failures++;
+        error = why;
+        endRunner();
+    }
+
+    private void endRunner() {
+        starts++;
+        starting = false;
+        if (vm != null) {
+            agent.tart.delete(vm);
+            vm = null;
+        }
+        if (runner != null) {
+            runner.connected = false;
+            agent.server.disconnect(runner);
+            runner = null;
+            runnerEnded = cloud.now();
+        }
+        agent.runnerWentAway();
+    }
+}

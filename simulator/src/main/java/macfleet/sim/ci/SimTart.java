@@ -1,0 +1,168 @@
+package macfleet.sim.ci;
+
+import static java.time.Duration.ofMinutes;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import macfleet.config.MacTypes;
+import macfleet.config.VmSettings;
+import macfleet.sim.cloud.NotModelled;
+import macfleet.sim.cloud.SimAccount;
+import macfleet.sim.cloud.SimInstance;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.jspecify.annotations.Nullable;
+
+/** One Mac's VM images and VMs, as its agent keeps them. It throws if macfleet asks for what Tart or Apple would not allow. */
+public final class SimTart {
+    private static final int APPLES_LIMIT = 2;
+    private static final Duration FAILURE_REMEMBERED = ofMinutes(30);
+
+    /** For a type whose size macfleet does not know. */
+    private static final VmSettings.Size OTHER_MAC = new VmSettings.Size(16, 128);
+
+    /** A clone. */
+    static final class Vm {
+        final String image;
+        private final int cpus;
+        private final int memoryMib;
+        private boolean used;
+
+        private Vm(String image, int cpus, int memoryMib) {
+            this.image = image;
+            this.cpus = cpus;
+            this.memoryMib = memoryMib;
+        }
+    }
+
+    /** Whether macOS refuses every new VM, until the next reboot. */
+    public boolean overLimit;
+
+    private final SimAccount cloud;
+    private final SimRegistry registry;
+    private final Runnable changed;
+    private final VmSettings.Size mac;
+    private final Map<String, String> images = new TreeMap<>();
+    private final List<Vm> vms = new ArrayList<>();
+    private boolean limitSeen;
+    private String error = "";
+    private int boots;
+
+    SimTart(SimInstance machine, SimAccount cloud, SimRegistry registry, Runnable changed) {
+        this.cloud = cloud;
+        this.registry = registry;
+        this.changed = changed;
+        this.mac = MacTypes.size(machine.type).orElse(OTHER_MAC);
+    }
+
+    /** The references on its disk. */
+    public List<String> images() {
+        return images.keySet().stream()
+                .filter(image -> !"failed".equals(images.get(image)))
+                .toList();
+    }
+
+    /** The clones that exist. */
+    public int vms() {
+        return vms.size();
+    }
+
+    String report() {
+        return "cores=" + mac.cpus() + "\nmemory=" + mac.memory() * 1024 + "\nimages="
+                + images.entrySet().stream()
+                        .map(image -> image.getKey() + "=" + image.getValue())
+                        .collect(joining(" "))
+                + "\nimage-error=" + error + "\nvm-limit=" + (limitSeen ? 1 : 0) + "\n";
+    }
+
+    void obey(Map<String, String> reply) {
+        String pull = reply.get("pull");
+        if (reply.containsKey("keep")) {
+            List<String> keep = List.of(StringUtils.split(reply.get("keep")));
+            if (images.keySet()
+                    .removeIf(image -> !keep.contains(image)
+                            && !"pulling".equals(images.get(image))
+                            && vms.stream().noneMatch(vm -> vm.image.equals(image)))) {
+                changed.run();
+            }
+        }
+        if (pull != null && !images.containsKey(pull) && !images.containsValue("pulling")) {
+            images.put(pull, "pulling");
+            int boot = boots;
+            cloud.clock.after(registry.pullTakes, () -> {
+                if (boot == boots) {
+                    settle(pull, registry.missing.contains(pull) ? "manifest unknown" : null, "pulled");
+                }
+            });
+        }
+    }
+
+    /** Null if the VM does not start. */
+    @Nullable
+    Vm start(Map<String, String> reply) {
+        Vm vm = new Vm(
+                requireNonNull(reply.get("image")),
+                NumberUtils.toInt(reply.get("cpus")),
+                NumberUtils.toInt(reply.get("memory")));
+        if (overLimit) {
+            limitSeen = true;
+            changed.run();
+            return null;
+        }
+        String state = images.get(vm.image);
+        if ("run".equals(reply.get("action")) && "pulled".equals(state)) {
+            throw new NotModelled("a job in an image that has not passed its trial");
+        }
+        if (!"pulled".equals(state) && !"ready".equals(state)) {
+            return null;
+        }
+        vms.add(vm);
+        if (vms.size() > APPLES_LIMIT
+                || vm.cpus > mac.cpus()
+                || vm.cpus == 0
+                || vm.memoryMib >= mac.memory() * 1024
+                || vm.memoryMib == 0) {
+            throw new NotModelled("more VMs, or larger ones, than a Mac can run");
+        }
+        return vm;
+    }
+
+    void runJob(Vm vm) {
+        if (vm.used) {
+            throw new NotModelled("a second job in one VM");
+        }
+        vm.used = true;
+    }
+
+    void tried(String image) {
+        if (images.containsKey(image)) {
+            settle(image, registry.broken.contains(image) ? "the guest did not answer" : null, "ready");
+        }
+        changed.run();
+    }
+
+    void delete(Vm vm) {
+        vms.remove(vm);
+    }
+
+    void powerOff() {
+        boots++;
+        overLimit = false;
+        limitSeen = false;
+        images.values().remove("pulling");
+    }
+
+    private void settle(String image, @Nullable String failure, String otherwise) {
+        images.put(image, failure == null ? otherwise : "failed");
+        if (failure != null) {
+            error = image + ": " + failure;
+            cloud.clock.after(FAILURE_REMEMBERED, () -> images.remove(image, "failed"));
+        }
+        changed.run();
+    }
+}
