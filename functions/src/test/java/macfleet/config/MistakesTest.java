@@ -247,7 +247,7 @@ class MistakesTest {
         assertThat(mistakes("pools: {p: {" + pool + "}}"))
                 .singleElement()
                 .asString()
-                .contains("from 1 to 97 labels");
+                .contains("from 1 to 96 labels");
     }
 
     @Test

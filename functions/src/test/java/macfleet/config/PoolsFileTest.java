@@ -103,6 +103,12 @@ class PoolsFileTest {
                 instanceTypes: [m7i.large]
                 max: 5
                 buildkite: {organization: acme, cluster: Default cluster, queue: linux, jobTimeout: 30m}
+              simulators:
+                kind: mac
+                instanceTypes: [mac2-m2pro.metal]
+                max: 5
+                buildkite: {organization: acme, cluster: Default cluster, queue: ios}
+                vms: {perMac: 2, cpus: 4, memory: 12, allow: [10.0.4.0/24], images: {xcode-26: "ghcr.io/acme/xcode:26"}}
             """;
 
     private static final String MAC = "kind: mac, instanceTypes: [mac2.metal], drain: stop";

@@ -7,6 +7,8 @@ import static java.time.Duration.ofMinutes;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
+import macfleet.Json;
 import macfleet.backtest.ScenarioSetup;
 import macfleet.config.PoolSettings;
 import macfleet.config.PoolsFile;
@@ -28,12 +30,23 @@ final class ChaosFixture {
     final String yaml;
     final List<PoolSettings> pools;
 
+    /** The reference of each VM image, by its label. */
+    static final Map<String, String> IMAGES = new TreeMap<>(Map.of(
+            "a",
+            "registry.example.com/xcode:a",
+            "b",
+            "registry.example.com/xcode:b",
+            "c",
+            "registry.example.com/xcode:c"));
+
     private final String system;
+    private final boolean vms;
     private final Random random;
     private final SimAccount cloud;
 
     /** {@code system} is the connector of its working pools: {@code github}, {@code buildkite}, or empty for none. */
-    ChaosFixture(Random random, SimAccount cloud, String system) {
+    ChaosFixture(Random random, SimAccount cloud, String system, boolean vms) {
+        this.vms = vms;
         this.system = system;
         this.random = random;
         this.cloud = cloud;
@@ -58,12 +71,17 @@ final class ChaosFixture {
 
     private String mac() {
         int max = 2 + random.nextInt(5);
-        return "  mac:\n    kind: mac\n    instanceTypes: [mac2-m2.metal, mac2.metal]\n    max: " + max + "\n"
+        String pool = "  mac:\n    kind: mac\n    instanceTypes: [mac2-m2.metal, mac2.metal]\n    max: " + max + "\n"
                 + "    launchTemplate: {name: mac, version: $Latest}\n"
                 + demand("mac", max)
                 + sometimes(4, "    hostResourceGroup: " + GROUP + "\n")
-                + sometimes(4, "    monthlyBudget: " + (25 + random.nextInt(120)) + "\n")
-                + healthCheck();
+                + sometimes(4, "    monthlyBudget: " + (25 + random.nextInt(120)) + "\n") + healthCheck()
+                + (vms
+                        ? "    vms: {memory: 6, perMac: " + pick(1, 2, 2) + ", images: " + Json.write(IMAGES) + "}\n"
+                        : "");
+        return constantDemand || pool.contains("monthlyBudget")
+                ? pool
+                : pool + sometimes(3, "    savingsPlan: {hosts: " + (1 + random.nextInt(max)) + ", discount: 0.4}\n");
     }
 
     private String fleet() {

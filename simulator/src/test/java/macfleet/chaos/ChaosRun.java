@@ -14,6 +14,7 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import macfleet.BadInput;
 import macfleet.Json;
 import macfleet.config.PoolSettings;
@@ -52,7 +53,9 @@ final class ChaosRun {
         random = new Random(new SplittableRandom(seed).nextLong());
         // Some runs cross the end of a month.
         cloud = new SimAccount(Instant.parse("2026-03-27T00:00:00Z").plus(ofHours(random.nextInt(96))));
-        fixture = new ChaosFixture(random, cloud, CONNECTORS.get(Math.floorMod(seed, CONNECTORS.size())));
+        String system = CONNECTORS.get(Math.floorMod(seed, CONNECTORS.size()));
+        // Every second Mac pool on a connector has VMs.
+        fixture = new ChaosFixture(random, cloud, system, !system.isEmpty() && seed / CONNECTORS.size() % 2 == 1);
         cloud.clock.run(ofHours(4 + random.nextInt(24)));
         stack = new SimulatedStack(
                 new SimTransport(cloud), "macfleet", Map.of("AllowHostResourceGroups", "true"), decorator);
@@ -64,6 +67,9 @@ final class ChaosRun {
         SimConnections connections = new SimConnections(stack);
         fixture.pools.forEach(pool -> ciSystems.put(pool.name(), connections.serve(pool)));
         cloud.instances.alive().forEach(ciSystems.get("mac")::agentStarted);
+        if (fixture.pools.get(0).demand().vms().isPresent()) {
+            checker.vms = new VmFaults(random, cloud, ciSystems.get("mac"));
+        }
         apiFaults = new ApiFaults(random);
         infrastructureFaults = new InfrastructureFaults(apiFaults, random, stack, fixture, checker, ciSystems);
         if (verbose) {
@@ -78,6 +84,7 @@ final class ChaosRun {
         ChaosRun run = new ChaosRun(seed, decorator, verbose);
         try {
             run.runAllPhases();
+            Stream.ofNullable(run.checker.vms).forEach(VmFaults::checkImages);
             run.stack.transport.denials.forEach(run.checker::checkDenial);
             assertThat(run.stack.telemetry.unexpectedErrors).isEmpty();
         } catch (AssertionError | RuntimeException e) {

@@ -82,6 +82,9 @@ final class InfrastructureFaults {
         if (pool.connector().isPresent() && random.nextInt(3) == 0) {
             connectorFaults.injectOne(ciSystems.get(pool.name()), checker.machines(pool.name()));
         }
+        if (pool.demand().vms().isPresent() && random.nextBoolean()) {
+            checker.vms.injectOne(checker.machines(pool.name()), checker.faulted);
+        }
         switch (random.nextInt(13)) {
             case 12 -> {
                 if (random.nextInt(3) == 0) {
@@ -118,6 +121,7 @@ final class InfrastructureFaults {
     /** The faults stop. What has died stays dead, CI agents included. */
     void stop() {
         connectorFaults.stop();
+        Stream.ofNullable(checker.vms).forEach(VmFaults::stop);
         cloud.capacity.shortages.clear();
         cloud.capacity.hostQuota = Integer.MAX_VALUE;
         cloud.capacity.instanceQuota = Integer.MAX_VALUE;

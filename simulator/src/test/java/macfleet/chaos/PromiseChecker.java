@@ -53,6 +53,9 @@ final class PromiseChecker implements AccountListener {
     final Map<SimInstance, Instant> deadSince = new HashMap<>();
     boolean stackDeleted;
 
+    /** Null unless the Mac pool has VMs. */
+    VmFaults vms;
+
     private final SimAccount cloud;
     private final boolean constantDemand;
     private final Map<String, PoolSettings> pools = new HashMap<>();
@@ -227,8 +230,11 @@ final class PromiseChecker implements AccountListener {
                 resource.id + " repeats a purchase");
     }
 
-    private static boolean idle(SimInstance machine) {
-        return machine.jobs() == 0 && !machine.takesJobs() && !machine.foreignRunner;
+    private boolean idle(SimInstance machine) {
+        return machine.jobs() == 0
+                && !machine.takesJobs()
+                && !machine.foreignRunner
+                && (vms == null || vms.clones(machine) == 0);
     }
 
     private boolean healthy(SimInstance machine) {

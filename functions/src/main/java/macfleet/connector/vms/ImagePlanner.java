@@ -24,6 +24,9 @@ public final class ImagePlanner {
     /** An idle VM is stopped for another only if that is this many times as likely to be needed. */
     private static final double WORTH_A_SWITCH = 2;
 
+    /** The first image is held ready before any job has asked for it, as if one had. */
+    private static final double FIRST_IMAGE_SHARE = 0.02;
+
     /** More slots than this seldom come free between two passes. */
     private static final int MOST_STARTS = 200;
 
@@ -35,15 +38,13 @@ public final class ImagePlanner {
         spare = new TreeMap<>(demand.spare());
         spare.values().removeIf(count -> count == 0);
         Set<String> missing = ImageDemand.missing(vms, slots);
-        double all =
-                use.shares().values().stream().mapToDouble(Double::doubleValue).sum();
+
         for (String label : vms.labels()) {
-            double share = all > 0 ? use.shares().getOrDefault(label, 0.0) / all : 0;
+            double share = use.shares().getOrDefault(label, 0.0)
+                    + (label.equals(vms.first().label()) ? FIRST_IMAGE_SHARE : 0);
             // A VM that could be given another image's job is not held ready.
-            if (!missing.contains(label)
-                    && (label.equals(vms.first().label())
-                            || (share > 0 && !use.ambiguous(now).contains(label)))) {
-                shares.put(label, Math.max(share, 0.001));
+            if (share > 0 && !missing.contains(label) && !use.ambiguous(now).contains(label)) {
+                shares.put(label, share);
             }
         }
     }

@@ -44,8 +44,8 @@ public final class Sizer {
         }
         boolean configured = pool.snapshot().configStatus() == Snapshot.ConfigStatus.CONFIGURED;
         if (!configured || pool.manualMode() == ManualOverride.Mode.RETIRE) {
-            Decision why =
-                    new Decision(Reason.RETIRING, configured ? "the pool is retired" : "the pool is not in the config");
+            Decision why = new Decision(
+                    Reason.RETIRING, configured ? "the pool is retiring" : "the pool is not in the config");
             return new Sizing(
                     Target.exactly(Target.Mode.RETIRING, 0, 0, why),
                     demand.with(demand.alarms().atMost(0)).withStall(null),

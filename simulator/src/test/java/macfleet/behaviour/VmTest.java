@@ -1,0 +1,285 @@
+package macfleet.behaviour;
+
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import macfleet.config.VmSettings;
+import macfleet.model.CiJob;
+import macfleet.sim.ci.SimAgent;
+import macfleet.sim.ci.SimJob;
+import macfleet.sim.cloud.SimInstance;
+import macfleet.state.Reason;
+import org.junit.jupiter.api.Test;
+
+/** A Mac pool that runs each job in a VM. */
+class VmTest extends ConnectorStackTest {
+    private static final String NEW = "registry.example.com/xcode:26";
+    private static final String OLD = "registry.example.com/xcode:16";
+    private static final String RARE = "registry.example.com/xcode:15";
+    private static final String IMAGES =
+            "vms: {images: {xcode-26: '" + NEW + "', xcode-16: '" + OLD + "', xcode-15: '" + RARE + "'}}";
+
+    private static String config(String system, String settings) {
+        return mac("instanceTypes: mac2-m2.metal, " + connector(system, "ios") + ", " + IMAGES + ", " + settings);
+    }
+
+    private SimJob job(String label, Duration takes) {
+        return ci.submit(takes, job -> ci.askForImage(job, label));
+    }
+
+    private void startReady(String system, int macs) {
+        start(config(system, "min: " + macs + ", max: " + macs));
+        runUntil(() -> ready().size() == macs, ofHours(1));
+        minutes(5);
+    }
+
+    @OnBothSystems
+    void oneMacRunsTwoJobsAtOnceEachInTheImageThatItNames(String system) {
+        start(config(system, "max: 1"));
+        List<SimJob> jobs =
+                List.of(job("xcode-16", ofMinutes(30)), job("xcode-15", ofMinutes(30)), job("xcode-26", ofMinutes(30)));
+
+        runUntil(() -> ci.running() == 2, ofMinutes(20));
+        assertThat(ci.queued()).isEqualTo(1);
+        hours(2);
+
+        assertThat(jobs).extracting(SimJob::image).containsExactly(OLD, RARE, NEW);
+        SimAgent agent = agent(launched.get(0));
+        execute("{'pool': 'ios', 'retire': true}");
+        hours(24);
+        assertThat(agent.tart.vms()).isZero();
+        assertThat(hosts()).isEmpty();
+        assertThat(alertTexts()).isEmpty();
+    }
+
+    @Test
+    void theDiskHasRoomForEveryImageAndOneMore() {
+        startReady("github", 1);
+
+        assertThat(launched.get(0).volumes.values())
+                .singleElement()
+                .matches(volume -> volume.volumeSize() == 160 + 4 * 140);
+    }
+
+    @Test
+    void aJobThatNamesNoImageIsNeverGivenAnotherImagesIdleVm() {
+        startReady("github", 1);
+        job("xcode-16", ofMinutes(1));
+        minutes(10);
+        job("xcode-26", ofHours(1));
+        minutes(3);
+        assertThat(agent(launched.get(0)).idleImages()).containsExactly(OLD);
+
+        SimJob unnamed = job(ofMinutes(5));
+        minutes(5);
+
+        assertThat(unnamed.image()).isEqualTo(NEW);
+    }
+
+    @OnBothSystems
+    void whereRunnersCannotTellTheJobsApartOtherImagesAreStartedOnlyOnDemand(String system) {
+        startReady(system, 2);
+        List<SimJob> unnamed = new ArrayList<>();
+        List<SimJob> named = new ArrayList<>();
+        for (int round = 0; round < 6; round++) {
+            unnamed.add(job(ofMinutes(3)));
+            minutes(8);
+            named.add(ci.submit(
+                    ofMinutes(3),
+                    job -> job.labels = system.equals("github")
+                            ? List.of("self-hosted", "ios", "xcode-16")
+                            : List.of("image=xcode-16")));
+            minutes(12);
+        }
+
+        assertThat(unnamed).extracting(SimJob::image).containsOnly(NEW);
+        assertThat(named).extracting(SimJob::image).containsOnly(OLD);
+        assertThat(alerts(Reason.VM_IMAGE)).singleElement().asString().contains("Have every job name its image");
+    }
+
+    @OnBothSystems
+    void aRareImageIsNotStarvedByABacklogOfACommonOne(String system) {
+        startReady(system, 1);
+        IntStream.range(0, 4).forEach(job -> job("xcode-26", ofMinutes(5)));
+        minutes(1);
+        SimJob rare = job("xcode-15", ofMinutes(5));
+        minutes(1);
+        IntStream.range(0, 40).forEach(job -> job("xcode-26", ofMinutes(5)));
+
+        runUntil(() -> rare.status() == CiJob.Status.RUNNING, ofMinutes(15));
+    }
+
+    @Test
+    void theImagesInUseAreHeldReadySoThatTheirJobsDoNotWait() {
+        startReady("github", 2);
+        List<Duration> waits = new ArrayList<>();
+        ci.listeners.add((job, machine, waited) -> waits.add(waited));
+        for (int round = 0; round < 20; round++) {
+            job(round % 4 == 0 ? "xcode-16" : "xcode-26", ofMinutes(4));
+            minutes(6);
+        }
+
+        assertThat(waits.get(0)).isBetween(VmSettings.BOOT, ofMinutes(2));
+        assertThat(waits.subList(1, 20)).containsOnly(Duration.ZERO);
+    }
+
+    @Test
+    void jobsThatTheCiSystemHoldsBackDoNotTakeEverySlot() {
+        startReady("github", 1);
+        IntStream.range(0, 30)
+                .forEach(count -> ci.submit(ofMinutes(5), job -> {
+                    ci.askForImage(job, "xcode-15");
+                    job.held = true;
+                }));
+        minutes(10);
+
+        SimJob other = job("xcode-16", ofMinutes(5));
+
+        runUntil(() -> other.status() == CiJob.Status.RUNNING, ofMinutes(3));
+    }
+
+    @Test
+    void aQueueOfShortJobsBuysMacsThoughMostSlotsAreBooting() {
+        start(config("github", "max: 8"));
+        IntStream.range(0, 600).forEach(job -> job("xcode-26", ofSeconds(60)));
+
+        runUntil(() -> hosts().size() > 4, ofHours(1));
+    }
+
+    @Test
+    void aMacIsNotReadyUntilItsImagesArePulled() {
+        start(config("github", "min: 2, max: 2"));
+        ci.agents().registry.pullTakes = ofMinutes(25);
+        hours(1);
+        assertThat(ready()).isEmpty();
+        assertThat(allocated).hasSize(1);
+
+        hours(2);
+
+        assertThat(ready()).hasSize(2).allMatch(mac -> agent(mac).tart.images().size() == 3);
+        assertThat(launched).hasSize(2);
+        assertThat(alerts(Reason.UNHEALTHY)).isEmpty();
+    }
+
+    @Test
+    void aChangedImageIsPulledAndTriedWhileTheOldOneServes() {
+        startReady("github", 1);
+        ci.agents().registry.pullTakes = ofMinutes(20);
+        String newer = NEW + ".1";
+        deploy(config("github", "min: 1, max: 1").replace(NEW, newer));
+        minutes(5);
+        SimJob during = job("xcode-26", ofMinutes(5));
+        minutes(25);
+        SimJob after = job("xcode-26", ofMinutes(5));
+        minutes(10);
+
+        assertThat(List.of(during.image(), after.image())).containsExactly(NEW, newer);
+        assertThat(launched)
+                .singleElement()
+                .satisfies(mac -> assertThat(agent(mac).tart.images()).containsExactlyInAnyOrder(newer, OLD, RARE));
+    }
+
+    @Test
+    void aChangedImageThatFailsItsTrialLeavesTheOldOneInUse() {
+        startReady("github", 1);
+        String newer = NEW + ".1";
+        ci.agents().registry.broken.add(newer);
+        deploy(config("github", "min: 1, max: 1").replace(NEW, newer));
+        hours(2);
+        SimJob job = job("xcode-26", ofMinutes(5));
+        minutes(5);
+
+        assertThat(job.image()).isEqualTo(NEW);
+        assertThat(alertTexts())
+                .singleElement()
+                .asString()
+                .contains(newer, "the guest did not answer", "stays on " + NEW);
+        assertThat(launched).hasSize(1);
+    }
+
+    @Test
+    void aSetUpThatCanRunNoVmCostsOneHostAndSaysWhy() {
+        start(config("github", "min: 3, max: 10"));
+        ci.agents().registry.broken.addAll(List.of(NEW, OLD, RARE));
+        submit(50, ofMinutes(10));
+        minutes(30);
+        assertThat(alertTexts()).anyMatch(text -> text.contains("the guest did not answer"));
+
+        hours(20);
+
+        assertThat(allocated).hasSize(1);
+    }
+
+    @Test
+    void jobsForAnImageThatCannotBePulledBuyNothingAndTheOthersRun() {
+        start(config("github", "min: 1, max: 10"));
+        ci.agents().registry.missing.add(RARE);
+        minutes(20);
+        IntStream.range(0, 50).forEach(job -> job("xcode-15", ofMinutes(1)));
+        SimJob other = job("xcode-16", ofMinutes(5));
+        hours(3);
+
+        assertThat(other.status()).isEqualTo(CiJob.Status.COMPLETED);
+        assertThat(allocated).hasSize(1);
+        assertThat(alertTexts()).singleElement().asString().contains("manifest unknown", "nothing is bought");
+
+        ci.agents().registry.missing.clear();
+        runUntil(() -> ci.started() > 1, ofMinutes(40));
+    }
+
+    @OnBothSystems
+    void theVmLimitErrorLeadsToADrainAndARebootAndTheOtherJobFinishes(String system) {
+        startReady(system, 1);
+        minutes(20);
+        SimInstance mac = launched.get(0);
+        SimJob longJob = job("xcode-26", ofHours(1));
+        job("xcode-26", ofMinutes(2));
+        agent(mac).tart.overLimit = true;
+        minutes(50);
+        assertThat(mac.reboots()).isZero();
+
+        minutes(45);
+
+        assertThat(longJob.status()).isEqualTo(CiJob.Status.COMPLETED);
+        assertThat(mac.reboots()).isEqualTo(1);
+        assertThat(agent(mac).idleImages()).hasSize(2);
+        assertThat(launched).containsExactly(mac);
+    }
+
+    @Test
+    void aSpareMacIsEmptiedFirstAndDrainedOnlyWhenBothSlotsAreFree() {
+        startReady("github", 2);
+        hours(23);
+        Map<SimInstance, SimJob> lastJobs = new HashMap<>();
+        List<SimJob> jobs = new ArrayList<>();
+        List<SimInstance> ranOn = new ArrayList<>();
+        ci.listeners.add((job, machine, waited) -> ranOn.add(machine));
+        for (int slot = 0; slot < 4; slot++) {
+            jobs.add(job("xcode-26", ofHours(3)));
+            lastJobs.put(ranOn.get(slot), jobs.get(slot));
+        }
+        lastJobs.values().forEach(ci.server()::cancel);
+        deploy(config("github", "min: 1, max: 2, waitCostPerHour: 0.01"));
+        hours(1);
+        SimInstance oldest = launched.get(0);
+        assertThat(oldest.sentDrain).isFalse();
+        assertThat(agent(oldest).idleImages()).isEmpty();
+
+        job("xcode-26", ofHours(3));
+        minutes(3);
+        assertThat(launched).extracting(SimInstance::jobs).containsExactly(1, 2);
+        SimJob overflow = job("xcode-26", ofMinutes(5));
+        runUntil(() -> overflow.status() == CiJob.Status.RUNNING, ofMinutes(3));
+
+        hours(2);
+        assertThat(machines()).containsExactly(launched.get(1));
+    }
+}
