@@ -1,7 +1,5 @@
 package macfleet.store;
 
-import com.fasterxml.jackson.databind.util.LRUMap;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,44 +10,54 @@ import java.util.function.Function;
 import macfleet.Json;
 import org.jspecify.annotations.Nullable;
 
-/** Items of one type under one key prefix. They can all be made again, so one that is unreadable reads as absent. */
+/**
+ * Items of one type under one key prefix. One that is damaged reads as absent, and may be replaced. One of a newer
+ * format reads as absent too, but a write over it throws {@link UnreadableItem}.
+ */
 public final class JsonItems<T> {
-    private record Parsed(long version, String body, Object value) {}
+    private static final int MOST_CACHED = 10_000;
 
-    /** Most items are as they were a minute ago, and are not parsed again. Several connections to one table can share this. */
+    /** Lets several connections to one table share what they have parsed. */
     public static final class Cache {
-        private final Map<List<Object>, LRUMap<String, Parsed>> byPrefixAndType = new ConcurrentHashMap<>();
+        private final Map<List<Object>, Map<String, StateStore.Item>> byPrefixAndType = new ConcurrentHashMap<>();
     }
 
     private final StateStore store;
     private final String prefix;
     private final Class<T> type;
-    private final LRUMap<String, Parsed> parsed;
+
+    /** Each item as it was last read or written. Most are as they were a minute ago, and are not parsed again. */
+    private final Map<String, StateStore.Item> lastSeen;
+
+    public JsonItems(StateStore store, String prefix, Class<T> type) {
+        this(store, prefix, type, new Cache());
+    }
 
     public JsonItems(StateStore store, String prefix, Class<T> type, Cache cache) {
         this.store = store;
         this.prefix = prefix;
         this.type = type;
-        this.parsed = cache.byPrefixAndType.computeIfAbsent(List.of(prefix, type), missing -> new LRUMap<>(16, 10_000));
+        this.lastSeen =
+                cache.byPrefixAndType.computeIfAbsent(List.of(prefix, type), missing -> new ConcurrentHashMap<>());
     }
 
     public Optional<T> get(String name) {
-        return store.get(prefix + name).flatMap(this::parse);
+        return store.get(prefix + name).flatMap(this::ifReadable);
     }
 
     /** By name, in key order. */
     public Map<String, T> all() {
         Map<String, T> values = new LinkedHashMap<>();
         for (StateStore.Item item : store.list(prefix)) {
-            parse(item).ifPresent(value -> values.put(item.key().substring(prefix.length()), value));
+            ifReadable(item).ifPresent(value -> values.put(item.key().substring(prefix.length()), value));
         }
         return values;
     }
 
     /** Needs no read if the item is still at the version that was last seen. */
     public void put(String name, T value) {
-        Parsed known = parsed.get(prefix + name);
-        if (known == null || value.equals(known.value()) || !write(name, known.version(), value)) {
+        StateStore.Item known = lastSeen.get(prefix + name);
+        if (known == null || value.equals(known.content().value(type)) || !write(name, known.version(), value)) {
             update(name, before -> value);
         }
     }
@@ -58,11 +66,12 @@ public final class JsonItems<T> {
     public boolean update(String name, Function<Optional<T>, @Nullable T> change) {
         while (true) {
             Optional<StateStore.Item> item = store.get(prefix + name);
-            Optional<T> before = item.flatMap(this::parse);
+            Optional<T> before = item.flatMap(this::ifReadable);
             T after = change.apply(before);
             if (after == null || before.equals(Optional.of(after))) {
                 return false;
             }
+            item.ifPresent(JsonItems::refuseNewerFormat);
             if (write(name, item.map(StateStore.Item::version).orElse(StateStore.ABSENT), after)) {
                 return true;
             }
@@ -75,31 +84,69 @@ public final class JsonItems<T> {
     }
 
     public void delete(String name) {
+        lastSeen.remove(prefix + name);
         Optional<StateStore.Item> item = store.get(prefix + name);
         while (item.isPresent() && !store.delete(prefix + name, item.get().version())) {
             item = store.get(prefix + name);
         }
     }
 
-    private boolean write(String name, long version, T value) {
-        String body = Json.write(value);
-        boolean written = store.put(prefix + name, version, body);
+    /** Like {@link #get}, for an item that must not be taken for absent: it throws {@link UnreadableItem}. */
+    Optional<Versioned<T>> getOrThrow(String name) {
+        return store.get(prefix + name).map(this::parse);
+    }
+
+    /** Tells whether it wrote: it does not if the item is no longer at {@code version}. */
+    boolean write(String name, long version, T value) {
+        String key = prefix + name;
+        ItemBody body = ItemBody.ofValue(value);
+        boolean written = store.put(key, version, body);
         if (written) {
-            parsed.put(prefix + name, new Parsed(version + 1, body, value));
+            remember(new StateStore.Item(key, version + 1, StateStore.FORMAT, body));
         }
         return written;
     }
 
-    private Optional<T> parse(StateStore.Item item) {
-        Parsed known = parsed.get(item.key());
-        if (known == null || known.version() != item.version() || !known.body().equals(item.body())) {
-            try {
-                known = new Parsed(item.version(), item.body(), Json.read(item.body(), type));
-            } catch (UncheckedIOException e) {
-                return Optional.empty();
-            }
-            parsed.put(item.key(), known);
+    boolean includes(StateStore.Item item) {
+        return item.key().startsWith(prefix);
+    }
+
+    /** Throws {@link UnreadableItem} if the item is damaged or of a newer format. */
+    Versioned<T> parse(StateStore.Item item) {
+        refuseNewerFormat(item);
+        StateStore.Item known = lastSeen.get(item.key());
+        if (known != null
+                && known.version() == item.version()
+                && known.content().equals(item.content())) {
+            return new Versioned<>(known.content().value(type), item.version());
         }
-        return Optional.ofNullable(type.cast(known.value()));
+        try {
+            T value = item.content().value(type);
+            remember(item);
+            return new Versioned<>(value, item.version());
+        } catch (RuntimeException e) {
+            throw new UnreadableItem(item, e);
+        }
+    }
+
+    Optional<T> ifReadable(StateStore.Item item) {
+        try {
+            return Optional.of(parse(item).value());
+        } catch (UnreadableItem e) {
+            return Optional.empty();
+        }
+    }
+
+    private void remember(StateStore.Item item) {
+        if (lastSeen.size() >= MOST_CACHED) {
+            lastSeen.clear();
+        }
+        lastSeen.put(item.key(), item);
+    }
+
+    private static void refuseNewerFormat(StateStore.Item item) {
+        if (item.format() > StateStore.FORMAT) {
+            throw new UnreadableItem(item, null);
+        }
     }
 }

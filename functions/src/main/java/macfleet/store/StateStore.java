@@ -16,9 +16,17 @@ public interface StateStore {
     int FORMAT = 1;
 
     /** One stored value. Its body is empty if it is damaged. */
-    record Item(String key, long version, int format, String body) {
+    record Item(String key, long version, int format, ItemBody content) {
+        public Item(String key, long version, int format, String body) {
+            this(key, version, format, ItemBody.ofJson(body));
+        }
+
         public Item(String key, long version, String body) {
             this(key, version, FORMAT, body);
+        }
+
+        public String body() {
+            return content.json();
         }
     }
 
@@ -29,6 +37,11 @@ public interface StateStore {
 
     /** Writes the next version, and tells whether it did: it does not if the key is no longer at {@code version}. */
     boolean put(String key, long version, String body);
+
+    /** The same, for a store in memory to override: it can keep the value, and make no JSON until that is asked for. */
+    default boolean put(String key, long version, ItemBody body) {
+        return put(key, version, body.json());
+    }
 
     /** Writes a key that holds nothing, to be removed some time after {@code expires}. Tells whether it did. */
     default boolean putExpiring(String key, String body, Instant expires) {

@@ -1,9 +1,11 @@
 package macfleet.sim.sdk;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import macfleet.store.ItemBody;
 import macfleet.store.StateStore;
 
 /** The state store in memory. */
@@ -17,14 +19,26 @@ public final class MemoryStore implements StateStore {
 
     @Override
     public synchronized List<Item> list(String prefix) {
-        return List.copyOf(items.subMap(prefix, prefix + Character.MAX_VALUE).values());
+        List<Item> found = new ArrayList<>();
+        for (Item item : items.tailMap(prefix).values()) {
+            if (!item.key().startsWith(prefix)) {
+                break;
+            }
+            found.add(item);
+        }
+        return found;
     }
 
     @Override
-    public synchronized boolean put(String key, long version, String body) {
+    public boolean put(String key, long version, String body) {
+        return put(key, version, ItemBody.ofJson(body));
+    }
+
+    @Override
+    public synchronized boolean put(String key, long version, ItemBody body) {
         boolean current = get(key).map(Item::version).orElse(ABSENT) == version;
         if (current) {
-            items.put(key, new Item(key, version + 1, body));
+            items.put(key, new Item(key, version + 1, FORMAT, body));
         }
         return current;
     }

@@ -6,10 +6,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import macfleet.store.ItemBody;
 import macfleet.store.StateStore;
 
-/** One partition of the table as a function reaches it: as DynamoDB calls, which need permission and can fail. */
-public record RemoteStore(SimCaller caller, String tableArn, String partition, StateStore store) implements StateStore {
+/**
+ * One partition of the table as a function reaches it: as DynamoDB calls, which need permission and can fail.
+ *
+ * @param keepsValues whether a value is stored as it is, and not as its JSON
+ */
+public record RemoteStore(SimCaller caller, String tableArn, String partition, StateStore store, boolean keepsValues)
+        implements StateStore {
     @Override
     public Optional<Item> get(String key) {
         return call("dynamodb:GetItem", () -> store.get(key));
@@ -23,6 +29,13 @@ public record RemoteStore(SimCaller caller, String tableArn, String partition, S
     @Override
     public boolean put(String key, long version, String body) {
         return call("dynamodb:PutItem", () -> store.put(key, version, body));
+    }
+
+    @Override
+    public boolean put(String key, long version, ItemBody body) {
+        return keepsValues
+                ? call("dynamodb:PutItem", () -> store.put(key, version, body))
+                : put(key, version, body.json());
     }
 
     @Override

@@ -1,7 +1,6 @@
 package macfleet.sim.stack;
 
 import java.time.Instant;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import macfleet.aws.AlarmTopic;
 import macfleet.aws.AlertTopic;
@@ -49,15 +48,11 @@ final class SimServices implements Services {
         this.stack = stack;
         this.caller = caller;
         this.environment = environment;
-        StateStore store =
-                decorator.store(partition(StateStore.MAIN_PARTITION, decorator), () -> stack.executions.current());
-        this.table = stack.sharesParsedItems ? stack.operator().table().through(store) : new StateTable(store);
+        this.table = new StateTable(
+                decorator.store(partition(StateStore.MAIN_PARTITION, decorator), () -> stack.executions.current()));
         this.ec2 = decorator.ec2(new SimEc2(caller));
         this.ssm = decorator.ssm(new SimSsm(caller));
-        Function<String, StateStore> partitions = name -> partition(name, decorator);
-        this.connectors = stack.sharesParsedItems
-                ? stack.operator().connectors().through(partitions)
-                : new ConnectorTable(partitions);
+        this.connectors = new ConnectorTable(name -> partition(name, decorator));
         this.secrets = new ParameterSecrets(ssm, stack.name, stack.cloud::now);
         this.ciSystems = new CiSystems(secrets, caller::send, stack.cloud::now);
     }
@@ -161,6 +156,7 @@ final class SimServices implements Services {
     }
 
     private StateStore partition(String name, ClientDecorator decorator) {
-        return decorator.partition(name, new RemoteStore(caller, "Table.Arn", name, stack.partition(name)));
+        return decorator.partition(
+                name, new RemoteStore(caller, "Table.Arn", name, stack.partition(name), stack.sharesParsedItems));
     }
 }

@@ -42,7 +42,7 @@ public final class SimulatedStack {
     /** Whether the functions run as under {@code sam local invoke}. */
     public boolean samLocal;
 
-    /** Spares each function the parsing of what another has written. Tests leave it off, so that the JSON is exercised. */
+    /** Has the functions pass stored values to each other without JSON. Tests leave it off, so that the JSON is exercised. */
     public boolean sharesParsedItems;
 
     private final Map<String, StateStore> partitions = new TreeMap<>(Map.of(StateStore.MAIN_PARTITION, store));
