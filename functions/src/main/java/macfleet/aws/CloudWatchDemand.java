@@ -27,6 +27,7 @@ import software.amazon.awssdk.services.cloudwatch.model.Dimension;
 import software.amazon.awssdk.services.cloudwatch.model.GetMetricDataResponse;
 import software.amazon.awssdk.services.cloudwatch.model.MetricDataQuery;
 import software.amazon.awssdk.services.cloudwatch.model.MetricDataResult;
+import software.amazon.awssdk.services.cloudwatch.model.ScanBy;
 import software.amazon.awssdk.services.cloudwatch.model.StateValue;
 
 /** Reads queue metrics and alarm states from CloudWatch. */
@@ -36,6 +37,8 @@ public final class CloudWatchDemand implements DemandSource {
 
     /** The most names that DescribeAlarms takes, and its largest page. */
     private static final int ALARMS_PER_CALL = 100;
+
+    private static final int MOST_JOBS = 1_000_000;
 
     private final CloudWatchClient cloudWatch;
 
@@ -114,20 +117,28 @@ public final class CloudWatchDemand implements DemandSource {
             samples.put(metric, values);
             queries.add(query("m" + queries.size(), metric));
         }
-        for (GetMetricDataResponse page : cloudWatch.getMetricDataPaginator(request ->
-                request.metricDataQueries(queries).startTime(start).endTime(start.plus(Duration.ofMinutes(minutes))))) {
+        for (GetMetricDataResponse page :
+                cloudWatch.getMetricDataPaginator(request -> request.metricDataQueries(queries)
+                        .startTime(start)
+                        .endTime(start.plus(Duration.ofMinutes(minutes)))
+                        .scanBy(ScanBy.TIMESTAMP_ASCENDING))) {
             for (MetricDataResult result : page.metricDataResults()) {
-                int[] values = requireNonNull(
-                        samples.get(metrics.get(Integer.parseInt(result.id().substring(1)))));
-                for (int point = 0; point < result.values().size(); point++) {
-                    int minute =
-                            (int) ((result.timestamps().get(point).getEpochSecond() - start.getEpochSecond()) / 60);
-                    values[minute] = (int)
-                            Math.ceil(Math.max(0, Math.min(1e6, result.values().get(point))));
-                }
+                DemandSettings.Metric metric =
+                        metrics.get(Integer.parseInt(result.id().substring(1)));
+                fill(requireNonNull(samples.get(metric)), start, result);
             }
         }
         return samples;
+    }
+
+    private static void fill(int[] byMinute, Instant start, MetricDataResult result) {
+        // The SDK's lists are wrapped, and slow to read one element at a time.
+        Instant[] times = result.timestamps().toArray(new Instant[0]);
+        Double[] values = result.values().toArray(new Double[0]);
+        for (int point = 0; point < values.length; point++) {
+            int minute = (int) ((times[point].getEpochSecond() - start.getEpochSecond()) / 60);
+            byMinute[minute] = Math.max(0, Math.min(MOST_JOBS, (int) Math.ceil(values[point])));
+        }
     }
 
     private static AlarmState state(@Nullable StateValue value) {

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import macfleet.model.Host;
 import macfleet.model.Machine;
 import macfleet.model.Reservation;
@@ -38,6 +39,9 @@ public final class Ec2Inventory {
     /** No filter: a group's hosts come with no tags, and a host in a state that AWS adds later must not be hidden. */
     private static final DescribeHostsRequest ALL_HOSTS =
             DescribeHostsRequest.builder().maxResults(500).build();
+
+    /** A shutdown that a person, an API call or Spot asked for is no failure. */
+    private static final Pattern ASKED_FOR = Pattern.compile("|.*(Initiated|Spot|Scheduled).*");
 
     private final Ec2Client ec2;
 
@@ -175,10 +179,11 @@ public final class Ec2Inventory {
                 state == Machine.State.ENDED ? launchFailure(instance) : null);
     }
 
-    /** A shutdown that a person, an API call or Spot asked for is no failure. */
     private static @Nullable String launchFailure(Instance instance) {
         StateReason reason = instance.stateReason();
-        return reason == null || reason.code() == null || reason.code().matches("|.*(Initiated|Spot|Scheduled).*")
+        return reason == null
+                        || reason.code() == null
+                        || ASKED_FOR.matcher(reason.code()).matches()
                 ? null
                 : requireNonNullElse(reason.message(), reason.code());
     }

@@ -81,9 +81,7 @@ record Load(double jobMinutes, double[] byMinute, double[] byHour) {
     /** The load with its highest peaks cut down, so that a load test or a release day is not expected again. */
     Load withoutOddDays() {
         double[] peaks = new double[hours()];
-        for (int minute = 0; minute < byMinute.length; minute++) {
-            peaks[minute / 60] = Math.max(peaks[minute / 60], byMinute[minute]);
-        }
+        Arrays.setAll(peaks, this::peak);
         double mostInAMinute = ODD_DAY_LIMIT * ordinaryPeak(peaks);
         double mostInAnHour = ODD_DAY_LIMIT * ordinaryPeak(byHour);
         double[] minutes = byMinute.clone();
@@ -100,6 +98,16 @@ record Load(double jobMinutes, double[] byMinute, double[] byHour) {
             }
         }
         return new Load(jobMinutes, minutes, hourly);
+    }
+
+    private double peak(int hour) {
+        double peak = 0;
+        for (int minute = 60 * hour; minute < 60 * hour + 60; minute++) {
+            if (byMinute[minute] > peak) {
+                peak = byMinute[minute];
+            }
+        }
+        return peak;
     }
 
     /** The highest value outside the day around each of the few highest. It has no limit until there are days to compare. */
@@ -124,16 +132,18 @@ record Load(double jobMinutes, double[] byMinute, double[] byHour) {
     static double jobMinutes(DemandHistory history) {
         int[] queued = history.queued();
         int[] running = history.running();
-        double minutes = USUAL_JOBS * USUAL_JOB_MINUTES / LONG_JOB_BIAS;
-        double ends = USUAL_JOBS;
+        long minutesSeen = 0;
+        long endsSeen = 0;
         for (int minute = 1; minute < queued.length; minute++) {
             if (queued[minute] != DemandHistory.MISSING && queued[minute - 1] != DemandHistory.MISSING) {
                 int fall = queued[minute - 1] + running[minute - 1] - queued[minute] - running[minute];
-                double ended = Math.max(0, Math.min(running[minute - 1], fall));
-                minutes += running[minute - 1];
-                ends += ended * ended;
+                long ended = Math.max(0, Math.min(running[minute - 1], fall));
+                minutesSeen += running[minute - 1];
+                endsSeen += ended * ended;
             }
         }
+        double minutes = minutesSeen + USUAL_JOBS * USUAL_JOB_MINUTES / LONG_JOB_BIAS;
+        double ends = endsSeen + USUAL_JOBS;
         return Math.max(SHORTEST_JOB_MINUTES, Math.min(LONGEST_JOB_MINUTES, LONG_JOB_BIAS * minutes / ends));
     }
 }

@@ -104,8 +104,11 @@ public abstract class SimCiServer implements Http {
     @Override
     public final Response send(Request request) {
         for (Route route : routes) {
+            if (!route.method.equals(request.method())) {
+                continue;
+            }
             Matcher path = route.path.matcher(request.uri().getPath());
-            if (route.method.equals(request.method()) && path.matches()) {
+            if (path.matches()) {
                 Map<String, String> query = query(request);
                 if (!route.parameters.containsAll(query.keySet())) {
                     throw new NotModelled("the parameters of " + request);

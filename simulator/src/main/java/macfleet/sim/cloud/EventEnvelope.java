@@ -1,7 +1,6 @@
 package macfleet.sim.cloud;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import macfleet.Json;
@@ -11,13 +10,23 @@ public final class EventEnvelope {
     private EventEnvelope() {}
 
     public static JsonNode of(SimAccount cloud, String source, String type, Map<String, ?> detail) {
-        ObjectNode event = Json.MAPPER
-                .createObjectNode()
-                .put("source", source)
-                .put("detail-type", type)
-                .put("account", SimAccount.ACCOUNT)
-                .put("region", SimAccount.REGION)
-                .put("time", cloud.now().truncatedTo(ChronoUnit.SECONDS).toString());
-        return event.set("detail", detail.isEmpty() ? event.objectNode() : Json.MAPPER.valueToTree(detail));
+        return Json.MAPPER.valueToTree(fields(cloud, source, type, detail));
+    }
+
+    /** The same event, as a handler takes it. */
+    public static Map<String, Object> fields(SimAccount cloud, String source, String type, Map<String, ?> detail) {
+        return Map.of(
+                "source",
+                source,
+                "detail-type",
+                type,
+                "account",
+                SimAccount.ACCOUNT,
+                "region",
+                SimAccount.REGION,
+                "time",
+                cloud.now().truncatedTo(ChronoUnit.SECONDS).toString(),
+                "detail",
+                detail);
     }
 }

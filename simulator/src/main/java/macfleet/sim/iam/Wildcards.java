@@ -5,6 +5,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** IAM's patterns: {@code *} for any run of characters and {@code ?} for one. */
 final class Wildcards {
@@ -14,11 +15,12 @@ final class Wildcards {
     private Wildcards() {}
 
     static Predicate<String> text(String pattern) {
-        if (pattern.equals("*")) {
-            return value -> true;
-        }
-        if (!pattern.contains("*") && !pattern.contains("?")) {
+        if (!StringUtils.containsAny(pattern, '*', '?')) {
             return pattern::equals;
+        }
+        String start = pattern.substring(0, pattern.length() - 1);
+        if (pattern.endsWith("*") && !StringUtils.containsAny(start, '*', '?')) {
+            return value -> value.startsWith(start);
         }
         String regex = Pattern.quote(pattern).replace("*", "\\E.*\\Q").replace("?", "\\E.\\Q");
         return Pattern.compile(regex, Pattern.DOTALL).asMatchPredicate();

@@ -3,7 +3,6 @@ package macfleet.sim.sdk;
 import static java.util.stream.Collectors.toMap;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import macfleet.sim.cloud.SimAccount;
@@ -20,6 +19,7 @@ import software.amazon.awssdk.services.cloudwatch.model.Metric;
 import software.amazon.awssdk.services.cloudwatch.model.MetricAlarm;
 import software.amazon.awssdk.services.cloudwatch.model.MetricDataQuery;
 import software.amazon.awssdk.services.cloudwatch.model.MetricDataResult;
+import software.amazon.awssdk.services.cloudwatch.model.ScanBy;
 import software.amazon.awssdk.services.cloudwatch.model.StateValue;
 
 /** CloudWatch. */
@@ -34,7 +34,8 @@ public final class SimCloudWatch implements CloudWatchClient {
 
     @Override
     public GetMetricDataResponse getMetricData(GetMetricDataRequest request) {
-        ModelledParameters.only(request, "MetricDataQueries", "StartTime", "EndTime", "NextToken");
+        ModelledParameters.only(request, "MetricDataQueries", "StartTime", "EndTime", "ScanBy", "NextToken");
+        ModelledParameters.expect(request.scanBy() == ScanBy.TIMESTAMP_ASCENDING, "the newest samples first");
         return caller.read("cloudwatch:GetMetricData", () -> {
             ModelledParameters.atMost(500, request.metricDataQueries(), "queries");
             Page<MetricDataQuery> page =
@@ -88,7 +89,6 @@ public final class SimCloudWatch implements CloudWatchClient {
     @Override
     public void close() {}
 
-    /** Newest first, as CloudWatch gives them by default. */
     private MetricDataResult result(MetricDataQuery query, GetMetricDataRequest request) {
         ModelledParameters.only(query, "Id", "MetricStat");
         ModelledParameters.expect(query.metricStat().period() == 60, "a period of other than a minute");
@@ -100,14 +100,8 @@ public final class SimCloudWatch implements CloudWatchClient {
                 request.endTime());
         return MetricDataResult.builder()
                 .id(query.id())
-                .timestamps(reversed(series.times()))
-                .values(reversed(series.values()))
+                .timestamps(series.times())
+                .values(series.values())
                 .build();
-    }
-
-    private static <T> List<T> reversed(List<T> items) {
-        List<T> copy = new ArrayList<>(items);
-        Collections.reverse(copy);
-        return copy;
     }
 }

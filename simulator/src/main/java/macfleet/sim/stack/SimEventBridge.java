@@ -8,7 +8,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import macfleet.Json;
 import macfleet.sim.cloud.AccountListener;
 import macfleet.sim.cloud.EventEnvelope;
 import macfleet.sim.cloud.NotModelled;
@@ -44,16 +43,16 @@ public final class SimEventBridge implements AccountListener {
     public void event(JsonNode event) {
         for (JsonNode rule : rules) {
             if (rule.has("EventPattern") && matches(rule.get("EventPattern"), event)) {
-                deliver(rule, event);
+                deliver(rule, SimLambda.asMap(event));
             }
         }
     }
 
     /** Delivers an SNS message to the functions that the template subscribes to its topic. */
     void publish(String topic, String message) {
-        JsonNode event = Json.MAPPER.valueToTree(Map.of(
+        Map<String, Object> event = Map.of(
                 "Records",
-                List.of(Map.of("EventSource", "aws:sns", "Sns", Map.of("TopicArn", topic, "Message", message)))));
+                List.of(Map.of("EventSource", "aws:sns", "Sns", Map.of("TopicArn", topic, "Message", message))));
         stack.resolvedTemplate.ids("AWS::SNS::Subscription").stream()
                 .map(stack.resolvedTemplate::properties)
                 .filter(subscription ->
@@ -70,22 +69,22 @@ public final class SimEventBridge implements AccountListener {
     private void tick(JsonNode rule, Instant due) {
         Instant next = due.truncatedTo(ChronoUnit.MINUTES).plus(ofMinutes(everyNthTick));
         stack.cloud.clock.schedule(Duration.between(stack.cloud.now(), next), () -> tick(rule, next));
-        deliver(rule, EventEnvelope.of(stack.cloud, "aws.events", "Scheduled Event", Map.of()));
+        deliver(rule, EventEnvelope.fields(stack.cloud, "aws.events", "Scheduled Event", Map.of()));
     }
 
-    private void deliver(JsonNode rule, JsonNode event) {
+    private void deliver(JsonNode rule, Map<String, Object> event) {
         for (JsonNode target : rule.required("Targets")) {
             deliver(target.required("Arn").asText(), event);
         }
     }
 
-    private void deliver(String function, JsonNode event) {
+    private void deliver(String function, Map<String, Object> event) {
         for (Duration delay : stack.transport.faults.deliveries()) {
             stack.cloud.clock.schedule(delay, () -> attempt(function, event, 1));
         }
     }
 
-    private void attempt(String function, JsonNode event, int attempt) {
+    private void attempt(String function, Map<String, Object> event, int attempt) {
         try {
             if (enabled) {
                 stack.lambda.invoke(function, event);

@@ -49,7 +49,11 @@ public final class SimLambda {
      * @throws TaskFailed with the error as Lambda reports it
      */
     public JsonNode invoke(String reference, JsonNode event) {
-        return Json.MAPPER.valueToTree(invoke(reference, Json.MAPPER.convertValue(event, MAP)));
+        return Json.MAPPER.valueToTree(invoke(reference, asMap(event)));
+    }
+
+    static Map<String, Object> asMap(JsonNode event) {
+        return Json.MAPPER.convertValue(event, MAP);
     }
 
     Object invoke(String reference, Map<String, Object> event) {
