@@ -6,6 +6,8 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import macfleet.model.CiJob;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +34,11 @@ public record GitHubSettings(
         implements ConnectorSettings {
     public static final String GITHUB_COM = "https://github.com";
 
+    /** By URL. A pass asks for a connection's name many times. */
+    private static final Map<String, String> HOSTS = new ConcurrentHashMap<>();
+
     public static String connection(String url, String owner) {
-        return "github/" + URI.create(url).getHost() + "/" + owner;
+        return "github/" + HOSTS.computeIfAbsent(url, site -> URI.create(site).getHost()) + "/" + owner;
     }
 
     @Override

@@ -3,6 +3,7 @@ package macfleet.connector;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import macfleet.Formats;
 import macfleet.connector.vms.SlotRequest;
 import org.apache.commons.lang3.EnumUtils;
@@ -30,6 +31,8 @@ public record AgentRequest(
 
     private static final int MOST_FAILURES = 3;
 
+    private static final Set<String> PLATFORMS = Set.of("osx-arm64", "osx-x64", "linux-arm64", "linux-x64");
+
     /** The agent's own runner, by the machine's processes. */
     public enum Runner {
         NONE,
@@ -45,7 +48,7 @@ public record AgentRequest(
                         StringUtils.substringBefore(line, "="), StringUtils.substringAfter(line, "=")));
         Runner runner = EnumUtils.getEnumIgnoreCase(Runner.class, values.get("runner"));
         String platform = values.getOrDefault("platform", "");
-        return runner == null || !platform.matches("(osx|linux)-(arm64|x64)")
+        return runner == null || !PLATFORMS.contains(platform)
                 ? Optional.empty()
                 : Optional.of(new AgentRequest(
                         platform,

@@ -25,6 +25,9 @@ public final class CiSystems {
     private final Supplier<Instant> now;
     private final Map<String, CiSystem> made = new HashMap<>();
 
+    /** By the JSON of their credentials, which every call needs. */
+    private final Map<String, GitHubApp> apps = new HashMap<>();
+
     public CiSystems(Secrets secrets, Http http, Supplier<Instant> now) {
         this.secrets = secrets;
         this.http = http;
@@ -43,7 +46,7 @@ public final class CiSystems {
 
     private GitHubApp app(String connection) {
         try {
-            return Json.read(credentials(connection), GitHubApp.class);
+            return apps.computeIfAbsent(credentials(connection), json -> Json.read(json, GitHubApp.class));
         } catch (UncheckedIOException e) {
             // Not chained, since the parser's message may quote the key.
             throw notConnected(connection, "unreadable");

@@ -20,35 +20,25 @@ public final class ConnectorTable {
     final JsonItems<PollStatus> polls;
     final JsonItems<PoolJobs> pools;
     private final JsonItems<Routes> routes;
-    private final JsonItems.Cache cache;
 
     public ConnectorTable(Function<String, StateStore> partition) {
-        this(partition, new JsonItems.Cache());
-    }
 
-    private ConnectorTable(Function<String, StateStore> partition, JsonItems.Cache cache) {
-        this.cache = cache;
         StateStore main = partition.apply(StateStore.MAIN_PARTITION);
-        polls = new JsonItems<>(main, "connector/poll/", PollStatus.class, cache);
-        pools = new JsonItems<>(main, "connector/pool/", PoolJobs.class, cache);
+        polls = new JsonItems<>(main, "connector/poll/", PollStatus.class);
+        pools = new JsonItems<>(main, "connector/pool/", PoolJobs.class);
 
         StateStore readByPublicFunctions = partition.apply("access");
-        routes = new JsonItems<>(readByPublicFunctions, "routes/", Routes.class, cache);
-        access = new JsonItems<>(readByPublicFunctions, "machine/", AgentAccess.class, cache);
+        routes = new JsonItems<>(readByPublicFunctions, "routes/", Routes.class);
+        access = new JsonItems<>(readByPublicFunctions, "machine/", AgentAccess.class);
 
-        imagePlans = new JsonItems<>(readByPublicFunctions, "images/", ImagePlan.class, cache);
+        imagePlans = new JsonItems<>(readByPublicFunctions, "images/", ImagePlan.class);
         StateStore writtenByWebhooks = partition.apply("jobs");
-        jobs = new JobStore(writtenByWebhooks, cache);
-        wakes = new JsonItems<>(writtenByWebhooks, "wake/", Instant.class, cache);
+        jobs = new JobStore(writtenByWebhooks);
+        wakes = new JsonItems<>(writtenByWebhooks, "wake/", Instant.class);
 
         StateStore writtenForAgents = partition.apply("runners");
-        reports = new JsonItems<>(writtenForAgents, "machine/", RunnerReport.class, cache);
-        imageClaims = new JsonItems<>(writtenForAgents, "images/", ImagePlan.Claims.class, cache);
-    }
-
-    /** The same table through another connection. What either has parsed or written, neither parses again. */
-    public ConnectorTable through(Function<String, StateStore> partition) {
-        return new ConnectorTable(partition, cache);
+        reports = new JsonItems<>(writtenForAgents, "machine/", RunnerReport.class);
+        imageClaims = new JsonItems<>(writtenForAgents, "images/", ImagePlan.Claims.class);
     }
 
     public Routes routes() {

@@ -16,9 +16,9 @@ public final class JobStore {
     private final JsonItems<JobRow> open;
     private final JsonItems<JobRow> finished;
 
-    JobStore(StateStore partition, JsonItems.Cache cache) {
-        open = new JsonItems<>(partition, "open/", JobRow.class, cache);
-        finished = new JsonItems<>(partition, "finished/", JobRow.class, cache);
+    JobStore(StateStore partition) {
+        open = new JsonItems<>(partition, "open/", JobRow.class);
+        finished = new JsonItems<>(partition, "finished/", JobRow.class);
     }
 
     public List<JobRow> open() {

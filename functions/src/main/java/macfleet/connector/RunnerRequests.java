@@ -1,13 +1,16 @@
 package macfleet.connector;
 
 import java.time.Instant;
+import java.util.regex.Pattern;
 import macfleet.config.ConnectorSettings;
 import macfleet.connector.vms.SlotRequest;
 
 /** Answers agents' requests. */
 public record RunnerRequests(ConnectorTable table, CiSystems systems) {
+    private static final Pattern INSTANCE_ID = Pattern.compile("i-[0-9a-f]{1,32}");
+
     public HttpReply answer(String machineId, String key, String body, Instant now) {
-        AgentAccess access = machineId.matches("i-[0-9a-f]{1,32}")
+        AgentAccess access = INSTANCE_ID.matcher(machineId).matches()
                 ? table.access.get(machineId).orElse(null)
                 : null;
         if (access == null || !access.accepts(key)) {

@@ -2,7 +2,6 @@ package macfleet.store;
 
 import java.time.Instant;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,28 +16,17 @@ import org.jspecify.annotations.Nullable;
 public final class JsonItems<T> {
     private static final int MOST_CACHED = 10_000;
 
-    /** Lets several connections to one table share what they have parsed. */
-    public static final class Cache {
-        private final Map<List<Object>, Map<String, StateStore.Item>> byPrefixAndType = new ConcurrentHashMap<>();
-    }
-
     private final StateStore store;
     private final String prefix;
     private final Class<T> type;
 
     /** Each item as it was last read or written. Most are as they were a minute ago, and are not parsed again. */
-    private final Map<String, StateStore.Item> lastSeen;
+    private final Map<String, StateStore.Item> lastSeen = new ConcurrentHashMap<>();
 
     public JsonItems(StateStore store, String prefix, Class<T> type) {
-        this(store, prefix, type, new Cache());
-    }
-
-    public JsonItems(StateStore store, String prefix, Class<T> type, Cache cache) {
         this.store = store;
         this.prefix = prefix;
         this.type = type;
-        this.lastSeen =
-                cache.byPrefixAndType.computeIfAbsent(List.of(prefix, type), missing -> new ConcurrentHashMap<>());
     }
 
     public Optional<T> get(String name) {

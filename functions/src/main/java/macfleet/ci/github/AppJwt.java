@@ -10,11 +10,16 @@ import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import macfleet.Json;
 import macfleet.ci.CiException;
 
 /** The token with which a GitHub App proves who it is. */
 final class AppJwt {
+    /** By PEM text, which is slow to parse. */
+    private static final Map<String, PrivateKey> KEYS = new ConcurrentHashMap<>();
+
     private AppJwt() {}
 
     /** GitHub allows ten minutes. A minute at each end is left for a difference between the clocks. */
@@ -29,7 +34,10 @@ final class AppJwt {
                 encode("{\"alg\":\"RS256\",\"typ\":\"JWT\"}".getBytes(UTF_8)) + "." + encode(claims.getBytes(UTF_8));
         try {
             Signature signature = Signature.getInstance("SHA256withRSA");
-            signature.initSign(key(app.privateKey()));
+            if (!KEYS.containsKey(app.privateKey())) {
+                KEYS.put(app.privateKey(), key(app.privateKey()));
+            }
+            signature.initSign(KEYS.get(app.privateKey()));
             signature.update(unsigned.getBytes(UTF_8));
             return unsigned + "." + encode(signature.sign());
         } catch (GeneralSecurityException | IllegalArgumentException e) {

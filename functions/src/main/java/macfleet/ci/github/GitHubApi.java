@@ -8,15 +8,19 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import macfleet.Json;
 import macfleet.ci.ApiReply;
 import macfleet.ci.CiException;
 import macfleet.ci.ExpiringCache;
 import macfleet.ci.Http;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Calls GitHub's REST API. A rate limit is thrown as a {@link CiException}; any other answer is returned. */
 public final class GitHubApi {
+    private static final Pattern MANIFEST_CODE = Pattern.compile("^/app-manifests/[^/]*");
+
     private final String base;
     private final Http http;
     private final Supplier<Instant> now;
@@ -70,7 +74,8 @@ public final class GitHubApi {
             response = http.send(new Http.Request(method, URI.create(location), headers, json));
         }
         // A manifest's code can be exchanged for the App's key.
-        String shown = path.replaceFirst("\\?.*", "").replaceFirst("^/app-manifests/[^/]*", "/app-manifests/CODE");
+        String shown =
+                MANIFEST_CODE.matcher(StringUtils.substringBefore(path, "?")).replaceFirst("/app-manifests/CODE");
         ApiReply reply = new ApiReply("GitHub", method + " " + shown, response);
         Instant retryAt = retryAt(reply);
         if (retryAt != null) {

@@ -2,6 +2,7 @@ package macfleet.connector.vms;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import macfleet.config.VmSettings;
 import org.apache.commons.lang3.EnumUtils;
@@ -28,7 +29,7 @@ public record SlotRequest(
 
     /** Empty if the request is not a slot's. */
     public static Optional<SlotRequest> parse(Map<String, String> values) {
-        if (!values.getOrDefault("slot", "").matches("[01]")) {
+        if (!Set.of("0", "1").contains(values.getOrDefault("slot", ""))) {
             return Optional.empty();
         }
         Map<String, ImageState> images = new TreeMap<>();
