@@ -696,10 +696,12 @@ Resources:
                 StringNotEquals: {"aws:ResourceTag/macfleet:keep": "true"}
             - Effect: Allow
               Action: ec2:DeleteTags
-              Resource: !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:dedicated-host/*
+              Resource:
+                - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:dedicated-host/*
+                - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:instance/*
               Condition:
                 StringLike: {"aws:ResourceTag/macfleet:pool": !Sub "${AWS::StackName}/*"}
-                ForAllValues:StringEquals: {"aws:TagKeys": ["macfleet:pool"]}
+                ForAllValues:StringEquals: {"aws:TagKeys": ["macfleet:pool", "macfleet:purchase", "macfleet:template"]}
                 "Null": {"aws:TagKeys": "false"}
 
   UnlockFunction:

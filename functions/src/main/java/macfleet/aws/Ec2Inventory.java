@@ -1,5 +1,6 @@
 package macfleet.aws;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.Arrays;
@@ -12,13 +13,16 @@ import java.util.regex.Pattern;
 import macfleet.model.Host;
 import macfleet.model.Machine;
 import macfleet.model.Reservation;
+import macfleet.model.ScheduledEvent;
 import macfleet.model.StatusCheck;
 import macfleet.model.Tags;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.ec2.Ec2Client;
 import software.amazon.awssdk.services.ec2.model.CapacityReservationType;
 import software.amazon.awssdk.services.ec2.model.DescribeHostsRequest;
 import software.amazon.awssdk.services.ec2.model.DescribeHostsResponse;
+import software.amazon.awssdk.services.ec2.model.DescribeInstanceStatusRequest;
 import software.amazon.awssdk.services.ec2.model.DescribeInstancesRequest;
 import software.amazon.awssdk.services.ec2.model.DescribeInstancesResponse;
 import software.amazon.awssdk.services.ec2.model.Filter;
@@ -39,6 +43,18 @@ public final class Ec2Inventory {
     /** No filter: a group's hosts come with no tags, and a host in a state that AWS adds later must not be hidden. */
     private static final DescribeHostsRequest ALL_HOSTS =
             DescribeHostsRequest.builder().maxResults(500).build();
+
+    private static final DescribeInstanceStatusRequest SCHEDULED_EVENTS = DescribeInstanceStatusRequest.builder()
+            .filters(filter(
+                    "event.code",
+                    List.of(
+                            "instance-reboot",
+                            "system-reboot",
+                            "system-maintenance",
+                            "instance-retirement",
+                            "instance-stop")))
+            .maxResults(1000)
+            .build();
 
     /** A shutdown that a person, an API call or Spot asked for is no failure. */
     private static final Pattern ASKED_FOR = Pattern.compile("|.*(Initiated|Spot|Scheduled).*");
@@ -91,6 +107,21 @@ public final class Ec2Inventory {
             }
         }
         return statusChecks;
+    }
+
+    /** The earliest coming event of each of the account's running machines that has one. EC2 lists past events for a week, with a prefix. */
+    public Map<String, ScheduledEvent> scheduledEvents() {
+        Map<String, ScheduledEvent> events = new HashMap<>();
+        for (InstanceStatus status :
+                ec2.describeInstanceStatusPaginator(SCHEDULED_EVENTS).instanceStatuses()) {
+            status.events().stream()
+                    .filter(event -> event.notBefore() != null
+                            && !StringUtils.startsWithAny(event.description(), "[Completed]", "[Canceled]"))
+                    .min(comparing(event -> event.notBefore()))
+                    .ifPresent(event -> events.put(
+                            status.instanceId(), new ScheduledEvent(event.codeAsString(), event.notBefore())));
+        }
+        return events;
     }
 
     /** Active On-Demand reservations. Capacity Blocks and interruptible ones end running builds, so none is listed. */

@@ -3,6 +3,7 @@ package macfleet.aws;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import macfleet.model.Tags;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.ec2.Ec2Client;
@@ -21,9 +22,12 @@ public final class Ec2Lifecycle {
                 () -> ec2.createTags(request -> request.resources(id).tags(tags(tags))));
     }
 
-    public Optional<AwsError> handBack(String hostId) {
-        return AwsError.from(() -> ec2.deleteTags(request ->
-                request.resources(hostId).tags(Tag.builder().key(Tags.POOL).build())));
+    /** Without the other tags, a pool that is given it later takes it for a user's. */
+    public Optional<AwsError> handBack(String id) {
+        return AwsError.from(() -> ec2.deleteTags(request -> request.resources(id)
+                .tags(Stream.of(Tags.POOL, Tags.PURCHASE, Tags.TEMPLATE)
+                        .map(key -> Tag.builder().key(key).build())
+                        .toList())));
     }
 
     public Optional<AwsError> terminate(String machineId) {

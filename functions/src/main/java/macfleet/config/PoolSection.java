@@ -72,6 +72,8 @@ final class PoolSection {
                 "waitCostPerHour",
                 "drain",
                 "healthCheck",
+                "maxAge",
+                "rollout",
                 "github",
                 "buildkite",
                 "vms",
@@ -100,6 +102,7 @@ final class PoolSection {
                 : new DemandSettings(null, written.alarms(), written.schedules(), connector);
 
         Map<String, Double> prices = types.prices(region, demand.followsQueue());
+        DrainCommand drain = connector != null ? AGENT_DRAIN : drain(pool);
         return new PoolSettings(
                 pool.name(),
                 types.kind() == PoolKind.MAC ? mac(pool, types, prices) : fleet(pool),
@@ -116,14 +119,15 @@ final class PoolSection {
                 prices,
                 tags(pool.get("tags")),
                 pool.get("waitCostPerHour").positiveNumber().orElse(DEFAULT_WAIT_COST),
-                connector != null ? AGENT_DRAIN : drain(pool),
+                drain,
                 connector != null
                         ? null
                         : command(pool.get("healthCheck"), "write a shell command, or remove the key")
                                 .orElse(null),
                 demand,
                 pool.get("observe").flag().orElse(false),
-                types.assumedPrices(region));
+                types.assumedPrices(region),
+                RenewalSection.read(pool, types.kind(), drain != null));
     }
 
     private static MacSettings mac(YamlNode pool, TypesSection types, Map<String, Double> prices) {

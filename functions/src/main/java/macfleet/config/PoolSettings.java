@@ -44,47 +44,8 @@ public record PoolSettings(
         @Nullable String healthCheck,
         DemandSettings demand,
         boolean observe,
-        List<String> assumedPrices) {
-
-    /** Settings with no assumed price. */
-    public PoolSettings(
-            String name,
-            KindSettings kindSettings,
-            List<MachineType> instanceTypes,
-            List<String> subnets,
-            @Nullable TemplateRef launchTemplate,
-            @Nullable String image,
-            @Nullable VolumeSettings volume,
-            int min,
-            int max,
-            @Nullable Double monthlyBudget,
-            Map<String, Double> prices,
-            Map<String, String> tags,
-            double waitCostPerHour,
-            @Nullable DrainCommand drain,
-            @Nullable String healthCheck,
-            DemandSettings demand,
-            boolean observe) {
-        this(
-                name,
-                kindSettings,
-                instanceTypes,
-                subnets,
-                launchTemplate,
-                image,
-                volume,
-                min,
-                max,
-                monthlyBudget,
-                prices,
-                tags,
-                waitCostPerHour,
-                drain,
-                healthCheck,
-                demand,
-                observe,
-                List.of());
-    }
+        List<String> assumedPrices,
+        RenewalSettings renewal) {
 
     /** An entry of {@code instanceTypes}. */
     public record MachineType(String type, int weight) {}
@@ -114,7 +75,9 @@ public record PoolSettings(
                 null,
                 null,
                 new DemandSettings(null, List.of(), List.of()),
-                false);
+                false,
+                List.of(),
+                RenewalSettings.DEFAULT);
     }
 
     public PoolSettings withWaitCost(double dollarsPerHour) {
@@ -152,7 +115,8 @@ public record PoolSettings(
                 healthCheck,
                 demand,
                 observes,
-                assumedPrices);
+                assumedPrices,
+                renewal);
     }
 
     public Optional<SavingsPlan> savingsPlan() {

@@ -35,7 +35,9 @@ record StoredPoolSettings(
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean observe,
 
         @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
-        List<String> assumedPrices) {
+        List<String> assumedPrices,
+
+        @Nullable RenewalSettings renewal) {
 
     static StoredPoolSettings of(PoolSettings pool) {
         MacSettings mac = pool.mac().orElse(MacSettings.DEFAULT);
@@ -65,7 +67,8 @@ record StoredPoolSettings(
                 fleet.idleDelay(),
                 mac.savingsPlan(),
                 pool.observe(),
-                pool.assumedPrices());
+                pool.assumedPrices(),
+                pool.renewal());
     }
 
     PoolSettings settings() {
@@ -91,6 +94,7 @@ record StoredPoolSettings(
                 healthCheck,
                 demand,
                 observe,
-                requireNonNullElse(assumedPrices, List.of()));
+                requireNonNullElse(assumedPrices, List.of()),
+                requireNonNullElse(renewal, RenewalSettings.DEFAULT));
     }
 }

@@ -146,7 +146,8 @@ public final class Deployer {
         }
         List<String> ids =
                 held.stream().flatMap(remains -> remains.ids().stream()).toList();
-        throw new BadInput(what + " while it holds hosts or machines. Retire first: "
+        throw new BadInput(what
+                + " while it holds hosts or machines. Retire first, or use disown to keep them running: "
                 + held.stream()
                         .limit(10)
                         .map(remains -> "`macfleet retire " + remains.pool() + " --stack " + services.stack() + "`")

@@ -14,6 +14,7 @@ import macfleet.plan.alerts.PoolAlerts;
 import macfleet.plan.alerts.SavingsPlanAlerts;
 import macfleet.plan.decide.AgentInstalls;
 import macfleet.plan.decide.Budget;
+import macfleet.plan.decide.Disowning;
 import macfleet.plan.decide.Plan;
 import macfleet.plan.decide.PlanBuilder;
 import macfleet.plan.decide.Probes;
@@ -64,6 +65,9 @@ public record Planner(Policy policy) {
         Budget budget = scaler.budget(pool);
         if (sizing.target().mode() == Target.Mode.PAUSED) {
             PoolAlerts.remindOfPause(pool, plan);
+        } else if (sizing.target().mode() == Target.Mode.DISOWNING) {
+            state = Disowning.plan(pool, state, plan);
+            PoolAlerts.raise(pool, plan);
         } else {
             if (pool.settings().connector().isEmpty()) {
                 Probes.plan(pool, sizing.demand().stall(), plan);
@@ -76,7 +80,7 @@ public record Planner(Policy policy) {
             Set<String> emptying = Emptying.select(pool, sizing.target(), growth.budget(), removals, plan);
             removals.keySet().removeAll(emptying);
             state = state.with(state.demand().withEmptying(emptying))
-                    .with(state.machines().withDrains(Drains.advance(pool, removals, plan)));
+                    .with(state.machines().withDrains(Drains.advance(pool, removals, growth.budget(), plan)));
             DemandAlerts.raise(pool, sizing, plan);
             PoolAlerts.raise(pool, plan);
         }

@@ -3,7 +3,10 @@ package macfleet.policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +59,15 @@ public record LearnedModel(
             jobs += 10 * loadAt(now, minutes) * Load.LONG_JOB_BIAS / jobMinutes;
         }
         return jobs;
+    }
+
+    /** Whether the coming {@code span} is in the quieter half of the next day's range of loads, or within a Mac of its least. */
+    public boolean quiet(Instant now, Duration span) {
+        DoubleUnaryOperator load = minutes -> Math.max(loadAt(now, minutes), loadAt(now, minutes + span.toMinutes()));
+        DoubleSummaryStatistics day = IntStream.range(0, 48)
+                .mapToDouble(halfHour -> load.applyAsDouble(30.0 * halfHour))
+                .summaryStatistics();
+        return load.applyAsDouble(0) <= day.getMin() + Math.max(1, (day.getMax() - day.getMin()) / 2);
     }
 
     /** Keeps the JSON short. */

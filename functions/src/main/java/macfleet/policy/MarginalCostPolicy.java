@@ -35,7 +35,7 @@ final class MarginalCostPolicy implements Policy {
         }
         if (grow > size) {
             return Recommendation.exactly(
-                    grow, "Mac " + grow + " saves " + marginal.buying(grow).describe());
+                    grow, lastOf(grow) + " saves " + marginal.buying(grow).describe());
         }
         if (size == 0 && input.recent().lastQueued() > 0) {
             return Recommendation.exactly(1, "jobs are queued, and there is no Mac to run them");
@@ -78,7 +78,7 @@ final class MarginalCostPolicy implements Policy {
         if (keep < size) {
             return Recommendation.exactly(
                     keep,
-                    "Mac " + (keep + 1) + " would save only "
+                    lastOf(keep + 1) + " would save only "
                             + marginal.keeping(keep + 1).describe());
         }
         while (keep < costs.max() && marginal.launching(keep + 1).pays()) {
@@ -91,7 +91,10 @@ final class MarginalCostPolicy implements Policy {
         }
         CostBenefit last = keep > size ? marginal.launching(size + 1) : marginal.keeping(size);
         return new Recommendation(
-                busy, whyNotBuy, keep, "Mac " + Math.min(keep, size + 1) + " saves " + last.describe());
+                busy,
+                whyNotBuy,
+                keep,
+                (keep > size ? "even one more Mac would save " : lastOf(size) + " saves ") + last.describe());
     }
 
     /** A job that arrives during a scrub waits for half of it, on average. */
@@ -117,5 +120,9 @@ final class MarginalCostPolicy implements Policy {
                 ? "another Mac would save " + marginal.buying(mac).describe()
                 : "buying can wait, as another Mac would save about " + Formats.dollars(onArrival.waiting())
                         + " of waiting in its first " + Formats.count(onArrival.minutes(), "minute");
+    }
+
+    private static String lastOf(int macs) {
+        return macs == 1 ? "one Mac" : "the last of " + macs + " Macs";
     }
 }

@@ -71,8 +71,9 @@ public sealed interface Action {
         }
     }
 
-    /** Releases a host, or hands back one that is marked to keep. */
-    record Release(String hostId, boolean handBack, boolean inGroup, Decision why) implements Action {}
+    /** Releases a host, or hands back a host or a machine. */
+    record Release(@JsonProperty("hostId") String id, boolean handBack, boolean inGroup, Decision why)
+            implements Action {}
 
     /** Notifies the operators, and suppresses further alerts with this {@code key} for {@code quietFor}. */
     record Alert(String key, Duration quietFor, Decision why) implements Action {}

@@ -20,7 +20,7 @@ public record Backoff(Kind kind, Decision why, Instant since, Instant until) {
         FLEET_SHORTAGE(Reason.SHORTAGE, 3),
         HOST_NOT_READY(Reason.NOT_YET, 3),
         NOT_RELEASABLE_YET(Reason.NOT_YET, 5),
-        /** Listings may lack a new tag for minutes, and IAM denies a second claim. */
+        /** Listings may lack a change of tags for minutes, and IAM denies a second one. */
         JUST_CLAIMED(Reason.ADOPTED, 12),
         ALERTS_REFUSED(Reason.ERROR, 10),
         /** A service quota is reached. Raises an alert. */

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param agentStopped whether one has succeeded or timed out, after which the machine takes no new job
  * @param check the last command that asked whether the drain command is running
  * @param successLasts for how long a successful drain stays valid
+ * @param heldUntil while it is set, the drained machine is kept for a person to look at
  */
 public record Drain(
         Cause cause,
@@ -31,7 +32,8 @@ public record Drain(
         boolean failed,
         boolean agentStopped,
         @Nullable SentCommand check,
-        Duration successLasts) {
+        Duration successLasts,
+        @Nullable Instant heldUntil) {
     /** A machine may reboot and take work again after its drain, so an older success is confirmed by a new drain. */
     private static final Duration SUCCESS_LASTS = Duration.ofMinutes(5);
 
@@ -66,29 +68,51 @@ public record Drain(
     }
 
     public static Drain of(Cause cause, Reboot reboot, Decision why, Instant now) {
-        return new Drain(cause, reboot, why, now, null, now, false, false, null, SUCCESS_LASTS);
+        return new Drain(cause, reboot, why, now, null, now, false, false, null, SUCCESS_LASTS, null);
     }
 
     public Drain because(Cause newCause, Reboot newReboot, Decision newWhy) {
         return new Drain(
-                newCause, newReboot, newWhy, since, command, seenRunning, failed, agentStopped, check, successLasts);
+                newCause,
+                newReboot,
+                newWhy,
+                since,
+                command,
+                seenRunning,
+                failed,
+                agentStopped,
+                check,
+                successLasts,
+                heldUntil);
     }
 
     public Drain sent(SentCommand sent) {
-        return new Drain(cause, reboot, why, since, sent, sent.sentAt(), failed, agentStopped, null, successLasts);
+        return new Drain(
+                cause, reboot, why, since, sent, sent.sentAt(), failed, agentStopped, null, successLasts, heldUntil);
     }
 
     public Drain checked(SentCommand sent) {
-        return new Drain(cause, reboot, why, since, command, seenRunning, failed, agentStopped, sent, successLasts);
+        return new Drain(
+                cause, reboot, why, since, command, seenRunning, failed, agentStopped, sent, successLasts, heldUntil);
     }
 
     public Drain running(Instant now) {
-        return new Drain(cause, reboot, why, since, command, now, failed, agentStopped, check, successLasts);
+        return new Drain(cause, reboot, why, since, command, now, failed, agentStopped, check, successLasts, heldUntil);
     }
 
     public Drain failing(boolean timedOut) {
         return new Drain(
-                cause, reboot, why, since, command, seenRunning, true, agentStopped || timedOut, check, successLasts);
+                cause,
+                reboot,
+                why,
+                since,
+                command,
+                seenRunning,
+                true,
+                agentStopped || timedOut,
+                check,
+                successLasts,
+                heldUntil);
     }
 
     /** Its success was seen too late to act on. The next one is given twice as long as this one took to be seen. */
@@ -105,12 +129,24 @@ public record Drain(
                 false,
                 true,
                 null,
-                next);
+                next,
+                heldUntil);
     }
 
-    /** The terminate or reboot failed, so the machine is drained again before it is terminated. */
-    public Drain refused() {
-        return new Drain(cause, Reboot.NEVER, why, since, null, seenRunning, false, true, null, SUCCESS_LASTS);
+    /** The machine stays for now, because it is held or its terminate or reboot failed, and is drained again before it is terminated. */
+    public Drain postponed() {
+        return new Drain(
+                cause, Reboot.NEVER, why, since, null, seenRunning, false, true, null, SUCCESS_LASTS, heldUntil);
+    }
+
+    public Drain heldUntil(@Nullable Instant time) {
+        return new Drain(
+                cause, reboot, why, since, command, seenRunning, failed, agentStopped, check, successLasts, time);
+    }
+
+    /** Whether it has succeeded, and the machine is now kept. It is drained once more before it is terminated. */
+    public boolean outOfService() {
+        return heldUntil != null && agentStopped && command == null;
     }
 
     public boolean waitsForJob() {
@@ -121,7 +157,7 @@ public record Drain(
 
     /** Whether the machine is safe to terminate or reboot now, given its drain command's status. */
     public boolean done(CommandStatus status, Instant now) {
-        return status == CommandStatus.SUCCEEDED && now.isBefore(seenRunning.plus(successLasts));
+        return heldUntil == null && status == CommandStatus.SUCCEEDED && now.isBefore(seenRunning.plus(successLasts));
     }
 
     public boolean endsInReboot() {

@@ -54,6 +54,10 @@ public enum Reason {
     SAVINGS_PLAN,
     OBSERVING,
     VM_IMAGE,
+    HELD,
+    MAX_AGE,
+    SCHEDULED_EVENT,
+    DISOWNING,
     ERROR;
 
     @JsonValue

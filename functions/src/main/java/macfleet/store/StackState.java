@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import macfleet.state.ManualOverride;
+import macfleet.state.ManualRequest;
 import macfleet.state.PoolState;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +35,9 @@ public record StackState(
     }
 
     /** A copy, as if a request had been stored. */
-    public StackState with(String pool, ManualOverride request) {
+    public StackState with(String pool, ManualRequest request) {
         Map<String, ManualOverride> changed = new HashMap<>(requests);
-        changed.put(pool, request);
+        changed.put(pool, request.applyTo(request(pool)));
         return new StackState(deployment, states, changed, learned, interruptions, unreadable);
     }
 

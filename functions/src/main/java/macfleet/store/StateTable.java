@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import macfleet.state.ManualOverride;
+import macfleet.state.ManualRequest;
 import macfleet.state.PoolState;
 
 /** The state table's items, typed. The keys and the JSON under them are a stored format. */
@@ -93,11 +94,9 @@ public final class StateTable {
         return states.write(pool, version, state);
     }
 
-    /** Stores a request, unless a later one is there already. */
-    public void saveRequest(String pool, ManualOverride request) {
-        requests.update(
-                pool,
-                before -> before.filter(old -> old.at().isAfter(request.at())).orElse(request));
+    /** Tells whether the request changed anything. */
+    public boolean saveRequest(String pool, ManualRequest request) {
+        return requests.update(pool, before -> request.applyTo(before.orElse(ManualOverride.NONE)));
     }
 
     public Optional<StoredHistory> history(String pool) {

@@ -12,6 +12,7 @@ import macfleet.model.Machine;
 import macfleet.plan.observe.Observation;
 import macfleet.plan.observe.PoolHost;
 import macfleet.state.LockedPlan;
+import macfleet.state.ManualOverride;
 import macfleet.state.Purchase;
 
 /** What a pool still holds, or may hold: the resources that deleting it or its stack would orphan. */
@@ -26,7 +27,7 @@ public record HeldResources(String pool, List<String> ids, Instant goneBy) {
         for (PoolHost host : pool.hosts().all()) {
             ids.add(host.id());
             Instant scrubbed = host.use() == PoolHost.Use.EMPTY ? now : now.plus(host.scrub());
-            goneBy = host.ec2().keep()
+            goneBy = host.ec2().keep() || pool.manualMode() == ManualOverride.Mode.DISOWN
                     ? goneBy
                     : Collections.max(List.of(goneBy, scrubbed, host.ec2().releasableAt()));
         }

@@ -3,12 +3,19 @@ package macfleet.workflow;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import macfleet.BadInput;
+import macfleet.Formats;
 import macfleet.config.Durations;
 import macfleet.config.Suggestion;
 import macfleet.state.ManualOverride;
+import macfleet.state.ManualRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,12 +24,27 @@ import org.jspecify.annotations.Nullable;
  * @param pool null for every pool
  * @param request null to reconcile only
  */
-public record ManualInput(@Nullable String pool, @Nullable ManualOverride request, boolean dryRun) {
-    private static final List<String> VERBS = List.of("atLeast", "desired", "pause", "retire", "clear");
-    private static final List<String> KEYS = Stream.concat(VERBS.stream(), Stream.of("pool", "for", "force", "dryRun"))
+public record ManualInput(@Nullable String pool, @Nullable ManualRequest request, boolean dryRun) {
+    private static final List<String> VERBS =
+            List.of("atLeast", "desired", "pause", "retire", "disown", "clear", "replace", "hold");
+
+    /** The keys that qualify a verb, with the verbs that take each. */
+    private static final Map<String, List<String>> QUALIFIERS = new TreeMap<>(Map.of(
+            "for",
+            List.of("atLeast", "desired", "hold"),
+            "at",
+            List.of("atLeast"),
+            "until",
+            List.of("hold"),
+            "force",
+            List.of("retire")));
+
+    private static final List<String> KEYS = Stream.of(VERBS, QUALIFIERS.keySet(), List.of("pool", "dryRun"))
+            .flatMap(Collection::stream)
             .toList();
     private static final Duration USUAL_SPAN = Duration.ofHours(24);
     private static final Duration LONGEST_SPAN = Duration.ofDays(366);
+    private static final Duration LONGEST_HOLD = Duration.ofDays(14);
 
     /** Reads an input that was given at {@code time}. */
     public static ManualInput parse(JsonNode input, Instant time) {
@@ -47,38 +69,85 @@ public record ManualInput(@Nullable String pool, @Nullable ManualOverride reques
         if (!verbs.isEmpty() && !input.has("pool")) {
             throw new BadInput("\"" + verbs.get(0) + "\" needs \"pool\"");
         }
-        if (input.has("for") && !input.has("atLeast") && !input.has("desired")) {
-            throw new BadInput("\"for\" goes with \"atLeast\" or \"desired\"");
-        }
-        if (input.has("force") && !input.has("retire")) {
-            throw new BadInput("\"force\" goes with \"retire\"");
-        }
+        QUALIFIERS.forEach((key, takenBy) -> {
+            if (input.has(key) && takenBy.stream().noneMatch(input::has)) {
+                throw new BadInput("\"" + key + "\" goes with \"" + String.join("\" or \"", takenBy) + "\"");
+            }
+        });
         return new ManualInput(
                 input.path("pool").textValue(),
                 verbs.isEmpty() ? null : request(verbs.get(0), input, time),
                 flag(input, "dryRun"));
     }
 
-    private static ManualOverride request(String verb, JsonNode input, Instant time) {
-        JsonNode value = input.get(verb);
-        if (verb.equals("atLeast") || verb.equals("desired")) {
-            if (!value.isInt() || value.intValue() < 0) {
-                throw new BadInput("\"" + verb + "\" must be a whole number from 0 up, not " + value);
-            }
-            return new ManualOverride(
-                    verb.equals("atLeast") ? ManualOverride.Mode.AT_LEAST : ManualOverride.Mode.EXACTLY,
-                    value.intValue(),
-                    false,
-                    time,
-                    time.plus(span(input)));
+    private static ManualRequest request(String verb, JsonNode input, Instant time) {
+        return switch (verb) {
+            case "atLeast", "desired" -> size(verb, input, time);
+            case "replace" -> new ManualRequest.OneMachine(machine(input, verb), null, time);
+            case "hold" -> new ManualRequest.OneMachine(machine(input, verb), holdEnd(input, time), time);
+            case "pause" -> mode(ManualOverride.Mode.PAUSE, verb, input, time);
+            case "retire" -> mode(ManualOverride.Mode.RETIRE, verb, input, time);
+            case "disown" -> mode(ManualOverride.Mode.DISOWN, verb, input, time);
+            default -> mode(ManualOverride.Mode.FOLLOW_DEMAND, verb, input, time);
+        };
+    }
+
+    private static ManualRequest size(String verb, JsonNode input, Instant time) {
+        JsonNode size = input.get(verb);
+        if (!size.isInt() || size.intValue() < 0) {
+            throw new BadInput("\"" + verb + "\" must be a whole number from 0 up, not " + size);
         }
+        if (input.has("at")) {
+            Instant from = futureTime(input, "at", time);
+            return new ManualRequest.Booking(size.intValue(), from, from.plus(span(input)), time);
+        }
+        return new ManualRequest.SetMode(
+                verb.equals("atLeast") ? ManualOverride.Mode.AT_LEAST : ManualOverride.Mode.EXACTLY,
+                size.intValue(),
+                false,
+                time,
+                time.plus(span(input)));
+    }
+
+    private static ManualRequest mode(ManualOverride.Mode mode, String verb, JsonNode input, Instant time) {
         if (!flag(input, verb)) {
             throw new BadInput("\"" + verb + "\" can only be true; to undo a request, give \"clear\": true");
         }
-        ManualOverride.Mode mode = verb.equals("pause")
-                ? ManualOverride.Mode.PAUSE
-                : verb.equals("retire") ? ManualOverride.Mode.RETIRE : ManualOverride.Mode.FOLLOW_DEMAND;
-        return new ManualOverride(mode, 0, flag(input, "force"), time, null);
+        return new ManualRequest.SetMode(mode, 0, flag(input, "force"), time, null);
+    }
+
+    private static String machine(JsonNode input, String verb) {
+        if (!input.get(verb).asText().matches("i-[0-9a-f]{1,32}")) {
+            throw new BadInput("\"" + verb + "\" must be an instance's id, such as \"i-0123456789abcdef0\", not "
+                    + input.get(verb));
+        }
+        return input.get(verb).asText();
+    }
+
+    private static Instant holdEnd(JsonNode input, Instant time) {
+        if (input.has("until") && input.has("for")) {
+            throw new BadInput("give only one of \"until\" and \"for\"");
+        }
+        Instant end = input.has("until") ? futureTime(input, "until", time) : time.plus(span(input));
+        if (end.isAfter(time.plus(LONGEST_HOLD))) {
+            throw new BadInput("a machine is held for at most " + Durations.format(LONGEST_HOLD)
+                    + "; hold it again later if you need longer");
+        }
+        return end;
+    }
+
+    private static Instant futureTime(JsonNode input, String key, Instant now) {
+        Instant time;
+        try {
+            time = OffsetDateTime.parse(input.get(key).asText()).toInstant();
+        } catch (DateTimeParseException e) {
+            throw new BadInput("\"" + key + "\" must be a time with its zone, such as \"2027-03-02T09:00:00Z\", not "
+                    + input.get(key));
+        }
+        if (!time.isAfter(now) || time.isAfter(now.plus(LONGEST_SPAN))) {
+            throw new BadInput("\"" + key + "\" is " + Formats.time(time) + ", and must be in the next 366 days");
+        }
+        return time;
     }
 
     private static Duration span(JsonNode input) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import macfleet.aws.AwsReads;
 import macfleet.aws.Ec2Inventory;
@@ -25,6 +26,7 @@ import macfleet.model.Host;
 import macfleet.model.Machine;
 import macfleet.model.Reading;
 import macfleet.model.Reservation;
+import macfleet.model.ScheduledEvent;
 import macfleet.model.StatusCheck;
 import macfleet.model.Tags;
 import macfleet.plan.observe.HealthSignals;
@@ -57,7 +59,8 @@ public record SnapshotReader(
         Reading<List<Reservation>> reservations,
         Reading<Set<String>> online,
         Reading<Map<String, StatusCheck>> statusChecks,
-        ConnectorReadings connectors) {
+        ConnectorReadings connectors,
+        Supplier<Reading<Map<String, ScheduledEvent>>> scheduledEvents) {
 
     /** Keeps an alert short when every command's result fails with a different error message. */
     private static final int MOST_ERRORS = 10;
@@ -103,7 +106,8 @@ public record SnapshotReader(
                 reservations,
                 online,
                 AwsReads.attempt("EC2's status checks", () -> ec2.statusChecks(notOnline)),
-                ConnectorReadings.read(services::connectors, pools));
+                ConnectorReadings.read(services::connectors, pools),
+                once(() -> AwsReads.attempt("EC2's scheduled events", ec2::scheduledEvents)));
     }
 
     /** The pools that are configured, remembered, or named by a tag that could be read. */
@@ -138,6 +142,7 @@ public record SnapshotReader(
         Versioned<PoolState> stored = stack.state(name);
         List<Reading<?>> reads = new ArrayList<>(List.of(jobCounts, alarms, reservations, online, statusChecks));
 
+        Map<String, ScheduledEvent> events = Map.of();
         Preflight preflight = stored.value().preflight();
         if (configured.isPresent()) {
             preflight = preflight != null
@@ -152,6 +157,10 @@ public record SnapshotReader(
                         () -> new LaunchSpecResolver(services.ec2()).check(settings, deployment(), now));
                 reads.add(checked);
                 preflight = checked.value().orElse(preflight);
+                if (machines.containsKey(name)) {
+                    reads.add(scheduledEvents.get());
+                    events = scheduledEvents.get().value().orElse(events);
+                }
             }
         }
         Map<SentCommand, CommandStatus> commands = new HashMap<>();
@@ -193,7 +202,8 @@ public record SnapshotReader(
                                 commands,
                                 stack.interruptions().keySet(),
                                 connectors.runners(settings, ownMachines, now),
-                                connectors.status(settings)),
+                                connectors.status(settings),
+                                events),
                         reservations,
                         demand,
                         reads.stream()
@@ -223,5 +233,15 @@ public record SnapshotReader(
 
     private Deployment deployment() {
         return requireNonNull(stack.deployment());
+    }
+
+    private static <T> Supplier<T> once(Supplier<T> read) {
+        List<T> result = new ArrayList<>(1);
+        return () -> {
+            if (result.isEmpty()) {
+                result.add(read.get());
+            }
+            return result.get(0);
+        };
     }
 }

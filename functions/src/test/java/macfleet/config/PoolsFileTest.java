@@ -108,6 +108,8 @@ class PoolsFileTest {
                 instanceTypes: [mac2-m2pro.metal]
                 max: 5
                 buildkite: {organization: acme, cluster: Default cluster, queue: ios}
+                maxAge: 7d
+                rollout: {batch: 25%}
                 vms: {perMac: 2, cpus: 4, memory: 12, allow: [10.0.4.0/24], images: {xcode-26: "ghcr.io/acme/xcode:26"}}
             """;
 
@@ -158,7 +160,9 @@ class PoolsFileTest {
                                         LocalTime.of(19, 0),
                                         ZoneId.of("Europe/Berlin"),
                                         6))),
-                        true));
+                        true,
+                        List.of(),
+                        RenewalSettings.DEFAULT));
     }
 
     @Test

@@ -161,7 +161,8 @@ final class PoolFixture {
                 commands,
                 interrupted,
                 runners,
-                CiStatus.NONE);
+                CiStatus.NONE,
+                Map.of());
         return new Snapshot(
                 NOW,
                 Snapshot.ConfigStatus.CONFIGURED,

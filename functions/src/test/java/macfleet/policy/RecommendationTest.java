@@ -33,7 +33,7 @@ class RecommendationTest {
 
         assertThat(recommendation.grow()).isBetween(4, 20);
         assertThat(recommendation.whyGrow())
-                .startsWith("Mac " + recommendation.grow())
+                .startsWith("the last of " + recommendation.grow())
                 .matches(WEIGHING);
     }
 

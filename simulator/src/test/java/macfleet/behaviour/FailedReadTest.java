@@ -12,6 +12,7 @@ import java.util.Optional;
 import macfleet.Json;
 import macfleet.sim.sdk.FaultInjector;
 import macfleet.state.ManualOverride;
+import macfleet.state.ManualRequest;
 import macfleet.state.Reason;
 import macfleet.store.DecisionLog;
 import macfleet.store.StateStore;
@@ -133,7 +134,8 @@ class FailedReadTest extends StackTest {
         });
 
         assertThatThrownBy(() -> table.live().state("ios")).hasMessageContaining("has format " + newer.format());
-        assertThatThrownBy(() -> table.saveRequest("ios", ManualOverride.NONE))
+        assertThatThrownBy(() -> table.saveRequest(
+                        "ios", new ManualRequest.SetMode(ManualOverride.Mode.PAUSE, 0, false, cloud.now(), null)))
                 .hasMessageContaining("Deploy the newer version");
     }
 

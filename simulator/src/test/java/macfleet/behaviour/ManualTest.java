@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import macfleet.sim.stepfunctions.Execution;
 import macfleet.state.Reason;
+import macfleet.store.DecisionLog;
 import macfleet.store.StateStore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,6 +85,13 @@ class ManualTest extends StackTest {
                 "{'pool': 'ios', 'desired': 3, 'retire': true}|only one of",
                 "{'pool': 'ios', 'desired': 3, 'dryRun': 'yes'}|true or false",
                 "{'retire': true}|needs",
+                "{'pool': 'ios', 'atLeast': 3, 'at': '2026-03-04 09:00'}|with its zone",
+                "{'pool': 'ios', 'atLeast': 3, 'at': '2020-03-04T09:00Z'}|in the next 366 days",
+                "{'pool': 'ios', 'atLeast': 0, 'at': '2026-03-04T09:00Z'}|none to cancel",
+                "{'pool': 'ios', 'desired': 3, 'at': '2026-03-04T09:00Z'}|goes with",
+                "{'pool': 'ios', 'hold': 'h-1'}|an instance's id",
+                "{'pool': 'ios', 'hold': 'i-1', 'for': '15d'}|at most 14d",
+                "{'pool': 'ios', 'replace': 'i-1'}|not a machine",
                 "[]|JSON object"
             })
     void aMalformedInputFailsAndChangesNothing(String input, String cause) {
@@ -116,5 +124,42 @@ class ManualTest extends StackTest {
         deploy(mac("max: 1") + "  other: {max: 1}\n");
 
         assertThat(execute("{}").output().get("pools").findValuesAsText("pool")).containsExactly("ios", "other");
+    }
+
+    @Test
+    void aFloorOutlastsAPauseAndASecondResumeEndsIt() {
+        deploy(fleet("max: 9, idleDelay: 0s"));
+        execute("{'pool': 'linux', 'atLeast': 3}");
+        execute("{'pool': 'linux', 'pause': true}");
+        minutes(10);
+        execute("{'pool': 'linux', 'clear': true}");
+        minutes(20);
+        assertThat(machines()).hasSize(3);
+
+        execute("{'pool': 'linux', 'clear': true}");
+        minutes(5);
+
+        assertThat(machines()).isEmpty();
+        assertThat(stack.operator().table().journal("linux").entries())
+                .extracting(DecisionLog.Entry::text)
+                .contains("asked by hand: paused", "asked by hand: resumed");
+    }
+
+    @Test
+    void aBookedFloorIsReadyOnTimeAndNotLongBefore() {
+        cloud.behaviour.hostPendingTime = ofMinutes(20);
+        deploy(mac("max: 9"));
+        execute("{'pool': 'ios', 'atLeast': 6, 'at': '2026-03-03T10:00:00+01:00', 'for': '8h'}");
+        execute("{'pool': 'ios', 'atLeast': 9, 'at': '2026-03-02T20:00:00Z'}");
+        execute("{'pool': 'ios', 'atLeast': 0, 'at': '2026-03-02T20:00:00Z'}");
+        execute("{'pool': 'ios', 'pause': true}");
+        execute("{'pool': 'ios', 'clear': true}");
+        hours(31);
+        assertThat(allocated).isEmpty();
+
+        minutes(119);
+        assertThat(ready()).hasSize(6);
+        hours(26);
+        assertThat(hosts()).isEmpty();
     }
 }

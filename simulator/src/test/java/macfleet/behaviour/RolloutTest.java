@@ -9,6 +9,8 @@ import macfleet.sim.cloud.SimImage;
 import macfleet.sim.cloud.SimInstance;
 import macfleet.state.Reason;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RolloutTest extends StackTest {
     private static final String LATEST = "launchTemplate: {name: runner, version: $Latest}";
@@ -68,5 +70,42 @@ class RolloutTest extends StackTest {
         hours(6);
 
         assertThat(launched).hasSize(2).allMatch(SimInstance::takesJobs);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', 9, 11", "'rollout: {batch: 50%},', 6, 7"})
+    void theBatchSetsThePaceOfTwelveMacs(String rollout, int leastReady, int withinHours) {
+        template("runner", "arm64_mac", SimImage.Defect.NONE);
+        deploy(mac(rollout + "min: 12, max: 12, " + LATEST));
+        hours(2);
+
+        template("runner", "arm64_mac", SimImage.Defect.NONE);
+        for (int step = 0; step < 6 * withinHours; step++) {
+            minutes(10);
+            assertThat(ready()).hasSizeGreaterThanOrEqualTo(leastReady);
+        }
+
+        assertThat(ready()).hasSize(12).allMatch(RolloutTest::second);
+    }
+
+    @Test
+    void afterItsFirstMacARolloutWaitsForTheEndOfTheWorkingDay() {
+        template("runner", "arm64_mac", SimImage.Defect.NONE);
+        deploy(mac("min: 8, max: 8, " + QUEUE + ", " + LATEST));
+        stack.eventBridge.everyNthTick = 2;
+        for (int slot = 0; slot < 4 * 24 * 3; slot++) {
+            submit(slot / 3 % 24 >= 9 && slot / 3 % 24 < 18 ? 5 : 0, ofMinutes(17 + slot % 3));
+            if (slot == (3 * 24 + 9) * 3) {
+                template("runner", "arm64_mac", SimImage.Defect.NONE);
+            }
+            if (slot == (3 * 24 + 16) * 3) {
+                assertThat(launched).hasSize(9);
+                assertThat(ready()).hasSize(8);
+            }
+            minutes(20);
+        }
+        hours(5);
+
+        assertThat(ready()).hasSize(8).allMatch(RolloutTest::second);
     }
 }

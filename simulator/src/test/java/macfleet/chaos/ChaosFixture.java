@@ -79,6 +79,7 @@ final class ChaosFixture {
                 + (vms
                         ? "    vms: {memory: 6, perMac: " + pick(1, 2, 2) + ", images: " + Json.write(IMAGES) + "}\n"
                         : "");
+        pool += constantDemand ? "" : sometimes(4, "    maxAge: 1d\n    rollout: {batch: " + pick("1", "50%") + "}\n");
         return constantDemand || pool.contains("monthlyBudget")
                 ? pool
                 : pool + sometimes(3, "    savingsPlan: {hosts: " + (1 + random.nextInt(max)) + ", discount: 0.4}\n");

@@ -112,7 +112,9 @@ final class ChaosRun {
         }
         runFor(ofMinutes(18 * 60 + random.nextInt(240)), 20);
         injectFaultsFor(ofMinutes(200));
-        if (!checker.stackDeleted) {
+        if (!checker.stackDeleted && random.nextInt(8) == 0) {
+            disownAndDelete();
+        } else if (!checker.stackDeleted) {
             checkRecovery();
             retireAndDelete();
         }
@@ -194,6 +196,29 @@ final class ChaosRun {
                     3,
                     pool.name() + " is past its budget and keeps machines by choice");
         }
+    }
+
+    /** The request is made while calls still fail. Nothing may be left tagged, and once it is stored nothing more may be bought or ended. */
+    private void disownAndDelete() {
+        List<String> pools = Stream.concat(fixture.pools.stream().map(PoolSettings::name), Stream.of("extra"))
+                .toList();
+
+        Runnable ask = () -> pools.forEach(pool -> stack.start(Json.write(Map.of("pool", pool, "disown", true))));
+        ask.run();
+        runFor(ofMinutes(20), 1);
+        stack.transport.faults = FaultInjector.NONE;
+        infrastructureFaults.stop();
+        runFor(ofMinutes(20), 2);
+        ask.run();
+        runFor(ofMinutes(6), 1);
+        checker.disowned = true;
+        runFor(ofHours(1), 2);
+        List<String> tagged = checker.held(pool -> true).stream()
+                .filter(each -> !each.owner().isEmpty())
+                .map(each -> each.id)
+                .toList();
+        PromiseChecker.check(tagged.isEmpty(), 4, "an hour after disowning, the stack still has " + tagged);
+        stack.deployments.delete();
     }
 
     /** The rolled-back pool is not retired: it must go by itself. */

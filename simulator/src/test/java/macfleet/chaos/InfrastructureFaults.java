@@ -1,5 +1,6 @@
 package macfleet.chaos;
 
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
@@ -24,6 +25,7 @@ import macfleet.sim.cloud.SimResource;
 import macfleet.sim.stack.SimulatedStack;
 import macfleet.sim.stepfunctions.Execution;
 import software.amazon.awssdk.services.ec2.model.AllocationState;
+import software.amazon.awssdk.services.ec2.model.InstanceStatusEvent;
 
 /** Seeded faults outside API calls: failing hosts and instances, capacity shortages, outages and operators' actions. */
 final class InfrastructureFaults {
@@ -249,7 +251,26 @@ final class InfrastructureFaults {
 
     private void changeDemand(PoolSettings pool) {
         String name = pool.name();
-        switch (random.nextInt(12)) {
+        switch (random.nextInt(16)) {
+            case 12 ->
+                any(checker.machines(name))
+                        .ifPresent(machine -> startRequest(name, "\"replace\": \"" + machine.id + "\""));
+            case 13 ->
+                any(checker.machines(name))
+                        .ifPresent(machine -> startRequest(
+                                name,
+                                "\"hold\": \"" + machine.id + "\", \"for\": \"" + (1 + random.nextInt(180)) + "m\""));
+            case 14 ->
+                startRequest(
+                        name,
+                        "\"atLeast\": " + (1 + random.nextInt(pool.max())) + ", \"for\": \"2h\", \"at\": \""
+                                + cloud.now().plus(ofMinutes(20 + random.nextInt(240))) + "\"");
+            case 15 ->
+                any(checker.machines(name))
+                        .ifPresent(machine -> machine.events.add(InstanceStatusEvent.builder()
+                                .code("system-reboot")
+                                .notBefore(cloud.now().plus(ofHours(random.nextInt(60))))
+                                .build()));
             case 0, 1 -> cloud.alarms.set(name + "-up", random.nextBoolean());
             case 2 -> cloud.alarms.set(name + "-down", random.nextBoolean());
             case 3, 4, 5 -> startRequest(name, "\"desired\": " + random.nextInt(pool.max() + 2));

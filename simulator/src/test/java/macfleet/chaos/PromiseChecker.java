@@ -27,6 +27,7 @@ import software.amazon.awssdk.core.SdkRequest;
 import software.amazon.awssdk.services.ec2.model.AllocationState;
 import software.amazon.awssdk.services.ec2.model.CreateTagsRequest;
 import software.amazon.awssdk.services.ec2.model.DeleteTagsRequest;
+import software.amazon.awssdk.services.ec2.model.Ec2Request;
 import software.amazon.awssdk.services.ec2.model.RebootInstancesRequest;
 import software.amazon.awssdk.services.ec2.model.ReleaseHostsRequest;
 import software.amazon.awssdk.services.ec2.model.TerminateInstancesRequest;
@@ -52,6 +53,9 @@ final class PromiseChecker implements AccountListener {
     final Set<SimInstance> interrupted = new HashSet<>();
     final Map<SimInstance, Instant> deadSince = new HashMap<>();
     boolean stackDeleted;
+
+    /** Whether every pool has stored a request to disown it. */
+    boolean disowned;
 
     /** Null unless the Mac pool has VMs. */
     VmFaults vms;
@@ -242,6 +246,12 @@ final class PromiseChecker implements AccountListener {
     }
 
     private void requested(SdkRequest request) {
+        check(
+                !disowned
+                        || !(request instanceof Ec2Request || request instanceof SendCommandRequest)
+                        || request instanceof DeleteTagsRequest,
+                5,
+                "a disowned pool sent " + request);
         if (request instanceof TerminateInstancesRequest terminate) {
             SimInstance machine = (SimInstance) requireOwned(terminate.instanceIds());
             boolean dead = deadSince.containsKey(machine)

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import macfleet.config.ConnectorSettings;
 import macfleet.model.CiJob;
 import macfleet.model.CiStatus;
@@ -37,14 +38,15 @@ record ConnectorStatus(
         }
     }
 
-    /** {@code since} is when it started its job or went down, and {@code problem} is why it is down or waiting. */
+    /** {@code since} is when it started its job or went down, and {@code problem} is why it is down or waiting. A Mac with VMs has one of these for each slot, with the label of its {@code image}. */
     record MachineRunner(
             String machine,
             String state,
             boolean draining,
             @Nullable Instant since,
             @Nullable CiJob job,
-            @Nullable String problem) {}
+            @Nullable String problem,
+            @Nullable String image) {}
 
     static ConnectorStatus of(Plan plan, ConnectorSettings connector) {
         HealthSignals health = plan.observed().snapshot().health();
@@ -57,20 +59,32 @@ record ConnectorStatus(
                 ci.unroutable().stream().map(job -> QueuedJob.of(job, now)).toList(),
                 plan.observed().machines().live().stream()
                         .sorted(comparing(PoolMachine::launchedAt).thenComparing(PoolMachine::id))
-                        .map(machine -> runner(machine, health))
+                        .flatMap(machine -> runners(machine, health))
                         .toList());
     }
 
-    private static MachineRunner runner(PoolMachine machine, HealthSignals health) {
+    private static Stream<MachineRunner> runners(PoolMachine machine, HealthSignals health) {
         RunnerStatus runner = requireNonNullElse(machine.runner(), RunnerStatus.NO_AGENT);
         Optional<RunnerFault> fault = RunnerFault.of(machine, health);
-        RunnerStatus.State state = fault.isPresent() ? RunnerStatus.State.DOWN : runner.state();
-        return new MachineRunner(
-                machine.id(),
-                state.name().toLowerCase(Locale.ROOT),
-                machine.drain() != null || runner.draining(),
-                machine.busy() || runner.state() == RunnerStatus.State.DOWN ? runner.since() : null,
-                runner.job(),
-                fault.map(RunnerFault::cause).orElse(runner.problem()));
+        List<RunnerStatus.Slot> slots = runner.slots().isEmpty()
+                ? List.of(new RunnerStatus.Slot(runner.state(), runner.since(), null, runner.job(), false))
+                : runner.slots();
+        return slots.stream()
+                .map(slot -> new MachineRunner(
+                        machine.id(),
+                        (fault.isPresent()
+                                                && (slot.state() != RunnerStatus.State.BUSY
+                                                        || runner.slots().isEmpty())
+                                        ? RunnerStatus.State.DOWN
+                                        : slot.state())
+                                .name()
+                                .toLowerCase(Locale.ROOT),
+                        machine.drain() != null || runner.draining(),
+                        slot.state() == RunnerStatus.State.BUSY || slot.state() == RunnerStatus.State.DOWN
+                                ? slot.since()
+                                : null,
+                        slot.job(),
+                        fault.map(RunnerFault::cause).orElse(runner.problem()),
+                        slot.image()));
     }
 }

@@ -1,14 +1,15 @@
 package macfleet.cli.stack;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
-import macfleet.Formats;
 import macfleet.config.DemandSettings;
 import macfleet.config.PoolKind;
 import macfleet.config.PoolSettings;
@@ -17,16 +18,20 @@ import macfleet.model.Host;
 import macfleet.model.Machine;
 import macfleet.model.Reservation;
 import macfleet.plan.decide.Plan;
+import macfleet.plan.observe.MachineInventory;
 import macfleet.plan.observe.Observation;
 import macfleet.plan.observe.PoolHost;
+import macfleet.plan.observe.PoolMachine;
 import macfleet.plan.size.Target;
 import macfleet.policy.DemandHistory;
 import macfleet.state.Decision;
 import macfleet.state.LaunchSpec;
 import macfleet.state.MachineRecord;
 import macfleet.state.ManualOverride;
+import macfleet.state.ManualRequest;
 import macfleet.state.PoolState;
 import macfleet.state.Reason;
+import macfleet.state.Spend;
 import macfleet.store.DecisionLog;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +53,8 @@ record PoolStatus(
         @Nullable Integer queued,
         @Nullable Integer running,
         @Nullable String request,
+        List<ManualRequest.Booking> bookings,
+        List<HeldMachine> held,
         int target,
         int wanted,
         Decision why,
@@ -82,6 +89,9 @@ record PoolStatus(
             @Nullable Instant earliestRelease,
             double cost) {}
 
+    /** A machine that is kept for debugging, and the dollars that the whole hold costs On-Demand. */
+    record HeldMachine(String machine, Instant until, double cost) {}
+
     /** A capacity reservation for {@code total} instances, of which {@code ours} are this pool's. */
     record ReservationStatus(
             String id,
@@ -109,12 +119,20 @@ record PoolStatus(
                 recent == null ? null : recent.queued()[recent.minutes() - 1],
                 recent == null || !countsRunning ? null : recent.running()[recent.minutes() - 1],
                 request(plan),
+                demand.override().bookings().stream()
+                        .filter(booking -> booking.size() > 0 && now.isBefore(booking.until()))
+                        .toList(),
+                held(plan),
                 plan.target().grow(),
                 plan.target().wanted(),
                 why(plan),
                 plan.observed().supply().ready(),
                 plan.observed().supply().serving() - plan.observed().supply().ready() - adoptable,
-                plan.observed().supply().draining(),
+                plan.observed().supply().draining()
+                        - MachineInventory.units(plan.observed().machines().draining().stream()
+                                .filter(machine ->
+                                        requireNonNull(machine.drain()).outOfService())
+                                .toList()),
                 adoptable,
                 pool.max(),
                 CostStatus.cents(plan.spent()),
@@ -137,24 +155,30 @@ record PoolStatus(
                 entries.subList(Math.max(0, entries.size() - DECISIONS), entries.size()));
     }
 
-    static @Nullable String describe(ManualOverride request, Instant now) {
-        String until = request.until() == null ? "" : " until " + Formats.time(request.until());
-        return switch (request.mode(now)) {
-            case FOLLOW_DEMAND -> null;
-            case AT_LEAST -> "at least " + request.size() + until;
-            case EXACTLY -> "exactly " + request.size() + until;
-            case PAUSE -> "paused";
-            case RETIRE -> request.force() ? "retired by force" : "retired";
-        };
-    }
-
     private static @Nullable String request(Plan plan) {
         Observation pool = plan.observed();
         ManualOverride request = pool.snapshot().demand().override();
         if (retiring(plan)) {
             return request.force() ? "retiring by force" : "retiring";
         }
-        return describe(request, pool.now());
+        return request.describe(pool.now());
+    }
+
+    private static List<HeldMachine> held(Plan plan) {
+        List<HeldMachine> held = new ArrayList<>();
+        for (PoolMachine machine : plan.observed().machines().live()) {
+            ManualRequest.OneMachine request =
+                    plan.observed().snapshot().demand().override().machines().get(machine.id());
+            if (request != null && request.holds(plan.observed().now())) {
+                Instant until = requireNonNull(request.heldUntil());
+                held.add(new HeldMachine(
+                        machine.id(),
+                        until,
+                        CostStatus.cents(
+                                plan.settings().price(machine.ec2().type()) * Spend.hours(request.at(), until))));
+            }
+        }
+        return held;
     }
 
     private static boolean retiring(Plan plan) {
@@ -166,9 +190,7 @@ record PoolStatus(
 
     private static Decision why(Plan plan) {
         Decision why = plan.target().whyGrow();
-        if (retiring(plan)) {
-            return why.withText("the pool is retiring");
-        }
+
         // Here the policy's sentence weighs one more Mac, which max rules out whatever it is worth.
         int max = plan.settings().max();
         boolean full = plan.settings().kind() == PoolKind.MAC
@@ -192,7 +214,7 @@ record PoolStatus(
                 .anyMatch(mac -> mac.id().equals(machine))) {
             word = "awaiting-adoption";
         } else if (machine != null && state.machines().drains().containsKey(machine)) {
-            word = "draining";
+            word = requireNonNull(state.machines().drains().get(machine)).outOfService() ? "held" : "draining";
         } else {
             word = record == null ? "booting" : record.boot().name().toLowerCase(Locale.ROOT);
         }

@@ -50,6 +50,14 @@ record RunnerFault(String cause, String fix) {
         if (cause.startsWith("its disk is full")) {
             return new RunnerFault(cause, "Give the pool a larger volume, or have its jobs leave less behind.");
         }
+        if (runner.needsReboot()) {
+            return new RunnerFault(cause, "macfleet drains and reboots it.");
+        }
+        if (cause.startsWith("it can start none") || cause.startsWith("the pool's VMs")) {
+            return new RunnerFault(
+                    cause,
+                    "Correct the pool's vms. A private image needs ECR, and a guest needs a Mac whose macOS is at least as new.");
+        }
         if (cause.startsWith("it has a runner that")) {
             return new RunnerFault(cause, "If the pool's image or user data starts it, take it out there too.");
         }

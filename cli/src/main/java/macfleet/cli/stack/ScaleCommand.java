@@ -3,23 +3,26 @@ package macfleet.cli.stack;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import macfleet.BadInput;
 import macfleet.Formats;
-import macfleet.cli.terminal.Failure;
 import macfleet.cli.terminal.Terminal;
 import macfleet.config.PoolKind;
 import macfleet.config.PoolSettings;
+import macfleet.model.Host;
 import macfleet.plan.decide.AssumedPrices;
 import macfleet.plan.decide.Plan;
 import macfleet.plan.observe.PoolHost;
-import macfleet.state.ManualOverride;
+import macfleet.state.ManualRequest;
+import macfleet.state.Spend;
 import macfleet.workflow.ManualInput;
 import macfleet.workflow.Services;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "scale", description = "Hold a pool at a size or above for a while.")
-final class ScaleCommand extends RequestCommand {
+final class ScaleCommand extends PoolRequestCommand {
     @Parameters(index = "1", paramLabel = "SIZE", description = "In machines, or in weight units.")
     int size;
 
@@ -28,6 +31,14 @@ final class ScaleCommand extends RequestCommand {
 
     @Option(names = "--for", paramLabel = "DURATION", description = "Such as 90m, 8h or 2d. Default: ${DEFAULT-VALUE}")
     String span = "24h";
+
+    @Option(
+            names = "--at",
+            paramLabel = "TIME",
+            description =
+                    "Book the floor in advance, with its machines ready at this time. A SIZE of 0 cancels the booking.")
+    @Nullable
+    String at;
 
     @Option(
             names = {"--yes", "-y"},
@@ -42,21 +53,49 @@ final class ScaleCommand extends RequestCommand {
     void run(StackClients connection) {
         Services services = connection.services();
         ObjectNode input = input().put(exactly ? "desired" : "atLeast", size).put("for", span);
-        ManualOverride request =
+        if (at != null) {
+            if (exactly) {
+                throw new BadInput("--at books a floor, so it cannot go with --exactly");
+            }
+            input.put("at", at);
+        }
+        ManualRequest request =
                 requireNonNull(ManualInput.parse(input, services.now()).request());
         Plan plan =
                 plans(services, live(services, null).with(pool, request), pool).get(0);
         int hosts = newHosts(plan);
-        if (hosts > 0) {
+        if (request instanceof ManualRequest.Booking booking) {
+            confirmBooking(plan.settings(), booking);
+        } else if (hosts > 0) {
             terminal.err()
                     .println((dryRun ? "This would allocate up to " : "This allocates up to ")
-                            + Formats.count(hosts, "new host")
-                            + ". AWS bills each for at least 24 hours" + cost(plan, hosts));
-            if (!yes && !dryRun && !terminal.confirm("Go ahead?")) {
-                throw new Failure("Nothing was changed. To go ahead without the question, add --yes.");
-            }
+                            + Formats.count(hosts, "new host") + ". AWS bills each for at least 24 hours"
+                            + cost(plan, hosts));
+            confirm(yes);
         }
         execute(connection, input);
+    }
+
+    /** What the pool will hold by then is not known, so this counts every host that a Savings Plan does not cover. */
+    private void confirmBooking(PoolSettings settings, ManualRequest.Booking booking) {
+        if (size > settings.max()) {
+            terminal.err().println("The pool's max is " + settings.max() + ", so raise it before then.");
+        }
+        int hosts = Math.min(size, settings.max()) - settings.committedHosts(booking.until());
+        if (settings.kind() == PoolKind.MAC && !settings.observe() && hosts > 0) {
+            double hours = Math.max(
+                    Host.MINIMUM_ALLOCATION.toHours(),
+                    Spend.hours(booking.from().minus(settings.timings().scheduleLead()), booking.until()));
+            terminal.err()
+                    .println("Shortly before " + Formats.time(booking.from()) + " this allocates up to "
+                            + Formats.count(hosts, "host") + ". AWS bills each for at least 24 hours"
+                            + (settings.unpriced().isEmpty()
+                                    ? ": up to " + Formats.dollars(hosts * hours * settings.dearestUnitPrice())
+                                            + " in all"
+                                            + (settings.pricesFrom() == null ? "." : " (" + AssumedPrices.NOTE + ").")
+                                    : "."));
+            confirm(yes);
+        }
     }
 
     private static String cost(Plan plan, int hosts) {

@@ -13,9 +13,12 @@ public final class StackCommands {
                 new StatusCommand(terminal, connector),
                 new PlanCommand(terminal, connector),
                 new ScaleCommand(terminal, connector),
-                new RequestCommand.Pause(terminal, connector),
-                new RequestCommand.Resume(terminal, connector),
-                new RequestCommand.Retire(terminal, connector));
+                new PauseCommand(terminal, connector),
+                new ResumeCommand(terminal, connector),
+                new RetireCommand(terminal, connector),
+                new DisownCommand(terminal, connector),
+                new ReplaceCommand(terminal, connector),
+                new HoldCommand(terminal, connector));
         return List.copyOf(commands);
     }
 }

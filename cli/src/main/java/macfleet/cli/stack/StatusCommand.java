@@ -68,6 +68,10 @@ final class StatusCommand extends StackCommand {
         }
         terminal.say("  Target    " + target(status) + ": "
                 + PlainText.line(status.why().text()));
+        status.bookings().forEach(booking -> terminal.say("  Booked    " + booking.describe()));
+        status.held()
+                .forEach(held -> terminal.say("  Held      " + held.machine() + " until " + Formats.time(held.until())
+                        + (held.cost() == 0 ? "" : ", for up to " + Formats.dollars(held.cost()))));
         if (!status.observe()) {
             terminal.say("  Machines  " + status.ready() + " ready, " + status.starting() + " starting, "
                     + status.draining() + " draining"
@@ -192,7 +196,9 @@ final class StatusCommand extends StackCommand {
         Columns table = new Columns("Machine", "Runner", "Since", "Job or cause");
         runners.forEach(runner -> table.row(
                 runner.machine(),
-                runner.state() + (runner.draining() ? ", draining" : ""),
+                runner.state()
+                        + (runner.image() == null ? "" : " (" + runner.image() + ")")
+                        + (runner.draining() ? ", draining" : ""),
                 runner.since() == null ? "" : Formats.time(runner.since()),
                 runner.job() == null
                         ? PlainText.line(requireNonNullElse(runner.problem(), ""))

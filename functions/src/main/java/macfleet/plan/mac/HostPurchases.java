@@ -75,7 +75,8 @@ final class HostPurchases {
                         .count()
                 + pool.state().machines().drains().values().stream()
                         .filter(drain -> (drain.cause() == Drain.Cause.ROLLOUT || drain.reboot() != Drain.Reboot.NEVER)
-                                && !drain.failed())
+                                && !drain.failed()
+                                && drain.heldUntil() == null)
                         .count();
         long forQueue = target.grow() > target.firm()
                 ? Math.min(

@@ -70,13 +70,14 @@ final class SpareMacs {
         return spare;
     }
 
-    /** Of those that can go now: idle ones first, then fallback types, then those whose drain has failed, then the oldest hosts. */
+    /** Of those that can go now: idle ones first, then fallback types, then those whose drain has failed, then those that a rollout would replace, then the oldest hosts. */
     static Comparator<PoolMachine> order(Observation pool) {
         return comparingInt((PoolMachine mac) -> paidFor(pool, mac) ? 1 : 0)
                 .thenComparingInt(PoolMachine::jobs)
                 .thenComparingInt(mac ->
                         paidFor(pool, mac) ? 0 : -pool.settings().rank(mac.ec2().type()))
                 .thenComparing(mac -> mac.drain() == null)
+                .thenComparing(PoolMachine::current)
                 .thenComparing(pool.hosts()::paidUntil)
                 .thenComparing(PoolMachine::id);
     }

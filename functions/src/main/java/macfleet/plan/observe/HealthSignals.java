@@ -6,6 +6,7 @@ import macfleet.model.CiStatus;
 import macfleet.model.CommandStatus;
 import macfleet.model.Reading;
 import macfleet.model.RunnerStatus;
+import macfleet.model.ScheduledEvent;
 import macfleet.model.StatusCheck;
 import macfleet.state.SentCommand;
 
@@ -17,6 +18,7 @@ import macfleet.state.SentCommand;
  * @param commands the results of the drains and probes under way
  * @param interrupted Spot Instances that have had an interruption notice
  * @param runners by machine id; empty unless the pool has a connector
+ * @param events by machine id. They are read only in the passes that check the launch configuration
  */
 public record HealthSignals(
         Reading<Set<String>> online,
@@ -24,7 +26,8 @@ public record HealthSignals(
         Map<SentCommand, CommandStatus> commands,
         Set<String> interrupted,
         Map<String, RunnerStatus> runners,
-        CiStatus ci) {
+        CiStatus ci,
+        Map<String, ScheduledEvent> events) {
     public boolean online(String machineId) {
         return online.shows(ids -> ids.contains(machineId));
     }

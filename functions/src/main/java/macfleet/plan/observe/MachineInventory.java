@@ -51,7 +51,9 @@ public record MachineInventory(
         return draining.stream()
                 .filter(machine -> machine.runner() != null
                         ? machine.busy()
-                        : machine.cameUp() && !requireNonNull(machine.drain()).failed())
+                        : machine.cameUp()
+                                && !requireNonNull(machine.drain()).failed()
+                                && !requireNonNull(machine.drain()).outOfService())
                 .toList();
     }
 

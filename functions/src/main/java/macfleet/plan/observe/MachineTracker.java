@@ -108,6 +108,6 @@ final class MachineTracker {
                 .with(
                         id,
                         Drain.of(Drain.Cause.UNNEEDED, Drain.Reboot.NEVER, why, now)
-                                .refused()));
+                                .postponed()));
     }
 }

@@ -29,6 +29,7 @@ public final class DrainCancellations {
         Set<String> needed = new HashSet<>();
         for (PoolMachine machine : pool.machines().draining()) {
             if (missing > 0
+                    && !pool.snapshot().demand().override().machines().containsKey(machine.id())
                     && machine.runner() != null
                     && machine.health() == PoolMachine.Health.OK
                     && (pool.settings().fleet().isPresent()

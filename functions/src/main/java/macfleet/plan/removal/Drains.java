@@ -1,8 +1,10 @@
 package macfleet.plan.removal;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -12,6 +14,7 @@ import macfleet.demand.Supply;
 import macfleet.model.CommandStatus;
 import macfleet.model.Machine;
 import macfleet.model.StatusCheck;
+import macfleet.plan.decide.Budget;
 import macfleet.plan.decide.PlanBuilder;
 import macfleet.plan.decide.Removal;
 import macfleet.plan.observe.HealthSignals;
@@ -60,13 +63,15 @@ public final class Drains {
     }
 
     /** Starts a drain for each removal, takes those under way a step further, and returns them all. */
-    public static Map<String, Drain> advance(Observation pool, Map<String, Removal> removals, PlanBuilder plan) {
+    public static Map<String, Drain> advance(
+            Observation pool, Map<String, Removal> removals, Budget budget, PlanBuilder plan) {
         Drains planner = new Drains(pool, plan);
         Map<String, Drain> drains = planner.start(removals.values());
         Optional<PoolMachine> neededButRetried = planner.neededButRetried();
         for (PoolMachine machine : pool.machines().live()) {
-            Drain drain = drains.get(machine.id());
-            if (planner.dead(machine)) {
+            Instant heldUntil = RequestedRule.heldUntil(pool, machine, budget);
+            Drain drain = drains.computeIfPresent(machine.id(), (id, started) -> started.heldUntil(heldUntil));
+            if (heldUntil == null && planner.dead(machine)) {
                 planner.terminateUndrained(
                         machine,
                         Reason.DEAD,
@@ -144,6 +149,11 @@ public final class Drains {
             terminateUndrained(machine, Reason.FORCED, drain.why().text() + "; the pool has drain: none");
         } else if (pool.backingOff(BackoffKey.terminate(machine.id()))) {
             plan.note(Reason.REFUSED, "waiting to try terminating " + machine.id() + " again");
+        } else if (drain.outOfService()) {
+            plan.note(
+                    Reason.HELD,
+                    machine.id() + " is out of service, and is held until "
+                            + Formats.time(requireNonNull(drain.heldUntil())));
         } else if (drain.command() == null) {
             plan.add(new Action.SendDrain(machine.id(), drain.why()));
         } else {
@@ -160,6 +170,9 @@ public final class Drains {
             plan.add(Action.Terminate.drained(id));
         } else if (forced && (status.failed() || pool.past(drain.since(), FORCE_AFTER))) {
             terminateUndrained(machine, Reason.FORCED, "it will not drain, and force was given");
+        } else if (status == CommandStatus.SUCCEEDED && drain.heldUntil() != null) {
+            next = drain.postponed();
+            plan.note(Reason.HELD, id + " has drained, and is held until " + Formats.time(drain.heldUntil()));
         } else if (status == CommandStatus.SUCCEEDED) {
             next = drain.succeededLongAgo(pool.now());
             plan.add(new Action.SendDrain(id, new Decision(Reason.REPEATED, "confirming that " + id + " has drained")));

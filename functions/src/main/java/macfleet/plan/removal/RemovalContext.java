@@ -1,6 +1,6 @@
 package macfleet.plan.removal;
 
-import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 
 import java.util.List;
 import java.util.Map;
@@ -20,8 +20,6 @@ import macfleet.state.Drain;
  * @param chosen what the rules before it have selected, by instance id
  */
 record RemovalContext(Observation pool, Sizing sizing, Scaler.Growth growth, Map<String, Removal> chosen) {
-    /** A rollout or a repair disturbs one machine in this many at a time. */
-    private static final int BATCH = 10;
 
     /** The machines that are not being removed already. */
     Stream<PoolMachine> candidates() {
@@ -38,24 +36,36 @@ record RemovalContext(Observation pool, Sizing sizing, Scaler.Growth growth, Map
                 : candidates().filter(machine -> !machine.serving());
     }
 
-    /** The oldest of these machines, as many as may be taken out of service now to be replaced. */
-    Stream<PoolMachine> nextBatch(List<PoolMachine> machines) {
+    /** How many machines the pool's {@code rollout.batch} allows out of service. */
+    int rolloutBatch() {
+        return pool.settings()
+                .renewal()
+                .batch(pool.settings().kind())
+                .of(pool.machines().live().size());
+    }
+
+    /**
+     * As many of these machines as may be taken out of service now, with at most {@code batch} away in all. Idle ones come first, and
+     * then those whose hosts are nearest to their release, which need no new Mac if the pool shrinks meanwhile.
+     */
+    Stream<PoolMachine> nextBatch(List<PoolMachine> machines, int batch) {
         if (machines.isEmpty() || growth.limit().blocked()) {
             return Stream.empty();
         }
-        int batch = pool.state().breaker().proven()
-                ? Math.max(1, pool.machines().live().size() / BATCH)
-                : 1;
         return machines.stream()
-                .sorted(comparing(PoolMachine::launchedAt).thenComparing(PoolMachine::id))
-                .limit(Math.max(0, batch - disturbed()));
+                .sorted(comparingInt(PoolMachine::jobs)
+                        .thenComparing(pool.hosts()::paidUntil)
+                        .thenComparing(PoolMachine::id))
+                .limit(Math.max(0, (pool.state().breaker().proven() ? batch : Math.min(1, batch)) - disturbed()));
     }
 
     /** Machines that are expected back. Once the launch configuration is proven, a stuck drain does not hold up the rest. */
     private int disturbed() {
         boolean proven = pool.state().breaker().proven();
         long draining = pool.state().machines().drains().values().stream()
-                        .filter(drain -> drain.cause() != Drain.Cause.UNNEEDED && !(drain.failed() && proven))
+                        .filter(drain -> drain.cause() != Drain.Cause.UNNEEDED
+                                && drain.heldUntil() == null
+                                && !(drain.failed() && proven))
                         .count()
                 + chosen.values().stream()
                         .filter(removal -> removal.cause() != Drain.Cause.UNNEEDED)

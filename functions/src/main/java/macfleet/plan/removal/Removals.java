@@ -18,8 +18,13 @@ public final class Removals {
     public static Map<String, Removal> select(
             Observation pool, Sizing sizing, Scaler scaler, Scaler.Growth growth, PlanBuilder plan) {
         Map<String, Removal> chosen = new LinkedHashMap<>();
-        for (RemovalRule rule :
-                List.of(new InterruptedRule(), new UnhealthyRule(), new UnneededRule(scaler), new RolloutRule())) {
+        for (RemovalRule rule : List.of(
+                new InterruptedRule(),
+                new RequestedRule(),
+                new UnhealthyRule(),
+                new ScheduledEventRule(),
+                new UnneededRule(scaler),
+                new RolloutRule())) {
             rule.select(new RemovalContext(pool, sizing, growth, Map.copyOf(chosen)), plan)
                     .forEach(removal -> chosen.putIfAbsent(removal.machine().id(), removal));
         }

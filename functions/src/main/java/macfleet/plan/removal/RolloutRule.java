@@ -1,5 +1,6 @@
 package macfleet.plan.removal;
 
+import java.time.Duration;
 import java.util.List;
 import macfleet.Formats;
 import macfleet.plan.decide.PlanBuilder;
@@ -8,44 +9,100 @@ import macfleet.plan.observe.Observation;
 import macfleet.plan.observe.PoolMachine;
 import macfleet.plan.size.Target;
 import macfleet.state.CircuitBreaker;
+import macfleet.state.Decision;
 import macfleet.state.Drain;
+import macfleet.state.LearnedTimes;
+import macfleet.state.ManualRequest;
 import macfleet.state.Reason;
 
-/** Replaces machines of an old launch template version, a few at a time. */
+/** Replaces machines of an old launch template version, and those past {@code maxAge}: a batch at a time, and in quiet hours. */
 final class RolloutRule implements RemovalRule {
     @Override
     public List<Removal> select(RemovalContext context, PlanBuilder plan) {
         Observation pool = context.pool();
-        List<PoolMachine> outdated = context.candidates()
-                .filter(machine -> !machine.current() && machine.health() != PoolMachine.Health.FAILS_PROBES)
+        Duration maxAge = pool.settings().renewal().maxAge();
+        List<PoolMachine> due = context.candidates()
+                .filter(machine -> (!machine.current() || (maxAge != null && pool.past(machine.launchedAt(), maxAge)))
+                        && machine.health() != PoolMachine.Health.FAILS_PROBES)
                 .toList();
-        if (outdated.isEmpty()) {
+        if (due.isEmpty()) {
             return List.of();
         }
         CircuitBreaker breaker = pool.state().breaker();
-        String left = Formats.count(outdated.size(), "machine") + " left on the old launch template";
+        long outdated = due.stream().filter(machine -> !machine.current()).count();
+        Decision left = outdated > 0
+                ? new Decision(Reason.ROLLOUT, Formats.count(outdated, "machine") + " left on the old launch template")
+                : new Decision(Reason.MAX_AGE, Formats.count(due.size(), "machine") + " past maxAge");
         if (breaker.failures() > 0 || context.growth().limit().blocked()) {
-            plan.alert(
-                    Reason.ROLLOUT,
-                    breaker.configuration(),
-                    () -> "The rollout has stopped with " + left
-                            + ", because new machines do not come up. Fix the template or go back to the old version.");
+            if (outdated > 0) {
+                plan.alert(
+                        Reason.ROLLOUT,
+                        breaker.configuration(),
+                        () -> "The rollout has stopped with " + left.text()
+                                + ", because new machines do not come up. Fix the template or go back to the old version.");
+            }
             return List.of();
         }
-        plan.note(Reason.ROLLOUT, left);
         Target target = context.sizing().target();
         boolean poolIsShort =
                 pool.supply().ready() < target.firm() || pool.supply().serving() < target.grow();
         boolean awaitingCanary =
                 !breaker.proven() && pool.machines().live().stream().anyMatch(machine -> machine.canary(breaker));
-        if (poolIsShort || awaitingCanary) {
-            return List.of();
-        }
-        return context.nextBatch(outdated.stream()
-                        .filter(machine -> pool.hosts().mayScrub(machine, pool.now()))
-                        .toList())
-                .map(machine -> Removal.of(
-                        machine, Drain.Cause.ROLLOUT, Reason.ROLLOUT, "a new launch template version is rolling out"))
-                .toList();
+        int batch = batch(context, left, plan);
+        return poolIsShort || awaitingCanary
+                ? List.of()
+                : context.nextBatch(
+                                due.stream()
+                                        .filter(machine -> pool.hosts().mayScrub(machine, pool.now()))
+                                        .toList(),
+                                batch)
+                        .map(machine -> machine.current()
+                                ? Removal.of(machine, Drain.Cause.ROLLOUT, Reason.MAX_AGE, "it is past maxAge")
+                                : Removal.of(
+                                        machine,
+                                        Drain.Cause.ROLLOUT,
+                                        Reason.ROLLOUT,
+                                        "a new launch template version is rolling out"))
+                        .toList();
+    }
+
+    /** Before a booked floor and in its first day, and in the pool's busy hours, only machines that it can spare are taken. */
+    private static int batch(RemovalContext context, Decision left, PlanBuilder plan) {
+        Observation pool = context.pool();
+        Duration away = pool.settings().timings().replacement();
+        int booked = pool.snapshot().demand().override().bookings().stream()
+                .filter(booking -> pool.past(booking.from(), away.negated())
+                        && !pool.past(booking.from(), Duration.ofDays(1))
+                        && pool.now().isBefore(booking.until()))
+                .mapToInt(ManualRequest.Booking::size)
+                .max()
+                .orElse(0);
+        LearnedTimes times = pool.state().times();
+        boolean quiet = pool.snapshot()
+                .demand()
+                .model()
+                .quiet(
+                        pool.now(),
+                        times.scrub(context.candidates()
+                                        .findFirst()
+                                        .orElseThrow()
+                                        .ec2()
+                                        .type())
+                                .plus(times.boot()));
+        // The one machine that proves a new launch configuration does not wait for the night.
+        int needed = Math.max(
+                booked,
+                quiet || !pool.state().breaker().proven()
+                        ? 0
+                        : context.sizing().target().keep());
+        int batch = Math.min(
+                context.rolloutBatch(),
+                needed == 0 ? Integer.MAX_VALUE : Math.max(0, pool.supply().serving() - needed));
+        plan.note(
+                batch > 0
+                        ? left
+                        : left.withText(left.text() + ", waiting for "
+                                + (needed == booked ? "a booked floor to pass" : "quiet hours")));
+        return batch;
     }
 }

@@ -13,6 +13,9 @@ import macfleet.state.Reason;
 
 /** Repairs or replaces machines that do not work. One that Run Command has never reached cannot be drained, so it is only reported. */
 final class UnhealthyRule implements RemovalRule {
+    /** Repairs disturb one machine in this many at a time. */
+    private static final int ONE_IN = 10;
+
     private static final Duration RESTART_WORKS_WITHIN = Duration.ofMinutes(5);
 
     @Override
@@ -33,7 +36,7 @@ final class UnhealthyRule implements RemovalRule {
                             || (machine.broken() && pool.settings().drain() == null))
                     .filter(machine -> tryReboot(pool, machine) || pool.hosts().mayScrub(machine, pool.now()))
                     .toList();
-            context.nextBatch(broken)
+            context.nextBatch(broken, Math.max(1, pool.machines().live().size() / ONE_IN))
                     .forEach(machine -> removals.add(unhealthy(machine, "it does not work")
                             .rebooting(tryReboot(pool, machine) ? Drain.Reboot.ALWAYS : Drain.Reboot.NEVER)));
         }

@@ -1,5 +1,6 @@
 package macfleet.plan.size;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -42,6 +43,13 @@ public final class Sizer {
                     new Decision(Reason.PAUSED, "the pool is paused"));
             return new Sizing(asItIs, demand.with(alarms).withStall(null), List.of(), asItIs.keep());
         }
+        if (pool.manualMode() == ManualOverride.Mode.DISOWN) {
+            return new Sizing(
+                    Target.exactly(Target.Mode.DISOWNING, 0, 0, new Decision(Reason.DISOWNING, "the pool is disowned")),
+                    demand.with(demand.alarms().atMost(0)).withStall(null),
+                    List.of(),
+                    0);
+        }
         boolean configured = pool.snapshot().configStatus() == Snapshot.ConfigStatus.CONFIGURED;
         if (!configured || pool.manualMode() == ManualOverride.Mode.RETIRE) {
             Decision why = new Decision(
@@ -71,13 +79,10 @@ public final class Sizer {
             Observation pool, QueueDemand queue, Recommendation committed, StallRecovery.Progress recovery) {
         PoolSettings settings = pool.settings();
         List<DemandSettings.Schedule> schedules = settings.demand().schedules();
-        int scheduled = Schedules.floor(
-                schedules,
-                pool.now(),
-                settings.timings().scheduleLead(pool.state().times().boot()));
-        int manual = pool.manualMode() == ManualOverride.Mode.AT_LEAST
-                ? pool.snapshot().demand().override().size()
-                : 0;
+        Duration lead = settings.timings().scheduleLead(pool.state().times().boot());
+        int scheduled = Schedules.floor(schedules, pool.now(), lead);
+        ManualOverride asked = pool.snapshot().demand().override();
+        int manual = asked.floor(pool.now(), lead);
         Ask floor = new Ask(0, new Decision(Reason.NO_DEMAND, "nothing asks for a machine"))
                 .or(settings.min(), Reason.MIN, () -> "min is " + settings.min())
                 .or(scheduled, Reason.SCHEDULE, () -> "a schedule asks for " + scheduled)
@@ -101,9 +106,11 @@ public final class Sizer {
         Ask firm = floor.or(alarms.size(), Reason.ALARM, () -> "the alarms ask for " + alarms.size());
         Ask grow = firm.or(committed.grow(), Reason.SAVINGS_PLAN, committed::whyGrow)
                 .or(queueSize, Reason.QUEUE, () -> forQueue.orElseThrow().whyGrow());
-        // A machine that a schedule needs before it could be replaced is kept.
+        // A machine that a schedule or a booking needs before it could be replaced is kept.
         int soon = Schedules.floor(schedules, pool.now(), settings.timings().replacement());
-        Ask keep = firm.or(soon, Reason.SCHEDULE, () -> "a schedule asks for " + soon + " soon");
+        int booked = asked.floor(pool.now(), settings.timings().replacement());
+        Ask keep = firm.or(soon, Reason.SCHEDULE, () -> "a schedule asks for " + soon + " soon")
+                .or(booked, Reason.MANUAL, () -> "a floor of " + booked + " is booked soon");
         if (forQueue.isPresent() && forQueue.get().keep() >= keep.size) {
             keep = new Ask(
                     forQueue.get().keep(),

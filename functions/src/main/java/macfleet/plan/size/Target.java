@@ -20,6 +20,7 @@ public record Target(
         HOLDING,
         PAUSED,
         RETIRING,
+        DISOWNING,
         /** The size is what the pool would hold if {@code observe} were off. */
         OBSERVING
     }

@@ -5,8 +5,13 @@ import macfleet.BadInput;
 import macfleet.aws.Ec2Inventory;
 import macfleet.config.PoolSettings;
 import macfleet.config.Suggestion;
+import macfleet.model.Machine;
 import macfleet.model.Tags;
+import macfleet.state.Decision;
 import macfleet.state.ManualOverride;
+import macfleet.state.ManualRequest;
+import macfleet.state.Reason;
+import macfleet.store.DecisionLog;
 import macfleet.store.Deployment;
 import macfleet.workflow.ManualInput;
 import macfleet.workflow.Services;
@@ -31,14 +36,55 @@ public final class AcceptStep {
                             .map(near -> "did you mean \"" + near + "\"?")
                             .orElse("the pools are " + deployment.names()));
         }
-        // A request that was stored while the pool observes would take effect by surprise later.
-        boolean ignored = input.request() != null
-                && input.request().mode() != ManualOverride.Mode.FOLLOW_DEMAND
-                && deployment.pool(pool).filter(PoolSettings::observe).isPresent();
-        if (input.request() != null && !input.dryRun() && !ignored) {
-            services.table().saveRequest(pool, input.request());
+        ManualRequest request = input.request();
+        if (request != null && takes(deployment, pool, request)) {
+            check(services, deployment, pool, request);
+            if (!input.dryRun() && services.table().saveRequest(pool, request)) {
+                services.table()
+                        .logDecisions(
+                                pool,
+                                List.of(DecisionLog.Entry.of(
+                                        services.now(),
+                                        "",
+                                        new Decision(Reason.MANUAL, "asked by hand: " + request.describe()))));
+            }
         }
         return List.of(pool);
+    }
+
+    /** A request that was stored while the pool observes would take effect by surprise later. */
+    private static boolean takes(Deployment deployment, String pool, ManualRequest request) {
+        return deployment.pool(pool).filter(PoolSettings::observe).isEmpty()
+                || (request instanceof ManualRequest.SetMode set && set.mode() == ManualOverride.Mode.FOLLOW_DEMAND);
+    }
+
+    /** Refuses a request that could have no effect. */
+    private static void check(Services services, Deployment deployment, String pool, ManualRequest request) {
+        if (request instanceof ManualRequest.SetMode) {
+            return;
+        }
+        ManualOverride standing = services.table().live().request(pool);
+        if (deployment.pool(pool).isEmpty()
+                || standing.mode() == ManualOverride.Mode.RETIRE
+                || standing.mode() == ManualOverride.Mode.DISOWN) {
+            throw new BadInput("pool " + pool + " is "
+                    + (deployment.pool(pool).isEmpty()
+                            ? "not in the config"
+                            : standing.describe(services.now()) + "; resume it first"));
+        }
+        if (request instanceof ManualRequest.OneMachine one) {
+            String owner = Tags.owner(services.stack(), pool);
+            if (new Ec2Inventory(services.ec2())
+                    .machines(List.of(one.id())).stream()
+                            .noneMatch(machine ->
+                                    owner.equals(machine.owner()) && machine.state() != Machine.State.ENDED)) {
+                throw new BadInput(one.id() + " is not a machine of pool " + pool + ", or has been terminated");
+            }
+            if (one.heldUntil() != null && deployment.pool(pool).orElseThrow().drain() == null) {
+                throw new BadInput(
+                        "pool " + pool + " has drain: none, so its machines cannot be taken out of service and kept");
+            }
+        }
     }
 
     /** A pool that is not in the config can still hold resources, and must accept requests to release them. */

@@ -11,7 +11,7 @@ import macfleet.state.Backoff;
 import macfleet.state.BackoffKey;
 import macfleet.state.HostRecord;
 
-/** Releases hosts, and hands back those that are marked to keep. */
+/** Releases hosts, and hands back those that are marked to keep, and all that a disowned pool has. */
 public final class ReleaseStep {
 
     /** The most that UngroupResources takes. */
@@ -26,14 +26,25 @@ public final class ReleaseStep {
         Ec2Lifecycle lifecycle = new Ec2Lifecycle(step.services.ec2());
         List<String> stuck = new ArrayList<>();
         for (Action.Release release : step.plan().actions(Action.Release.class)) {
-            String id = release.hostId();
+            String id = release.id();
             HostRecord host = step.state().hosts().get(id);
-            if (host == null || host.goneAt() != null || !step.hasTime()) {
+            boolean done = host == null
+                    ? !step.state().machines().byId().containsKey(id) || step.backingOff(BackoffKey.release(id))
+                    : host.goneAt() != null;
+            if (done || !step.hasTime()) {
                 continue;
             }
             AwsError error = (release.handBack() ? lifecycle.handBack(id) : lifecycle.release(id)).orElse(null);
             if (error == null) {
-                step.update(state -> state.withHost(id, host.gone(step.now())));
+                step.update(state -> host != null
+                        ? state.withHost(id, host.gone(step.now()))
+                        : state.with(state.backoffs()
+                                .with(
+                                        BackoffKey.release(id),
+                                        Backoff.of(
+                                                Backoff.Kind.JUST_CLAIMED,
+                                                release.why().text(),
+                                                step.now()))));
                 step.did(release.why());
             } else if (error.kind() == AwsErrorKind.UNCLEAR) {
                 throw step.retry(error.text());

@@ -52,7 +52,7 @@ public final class TerminateStep {
                     Backoff.Kind.REFUSED,
                     "EC2 would not terminate " + id + " (" + error.text() + ")");
             if (drain != null) {
-                step.update(id, drain.refused());
+                step.update(id, drain.postponed());
             }
         }
     }
@@ -65,7 +65,7 @@ public final class TerminateStep {
         if (error == null) {
             step.did(new Decision(Reason.UNHEALTHY, "rebooting " + id + ": it has drained"));
         } else {
-            step.update(id, drain.refused());
+            step.update(id, drain.postponed());
             step.did(new Decision(
                     Reason.REFUSED, "replacing " + id + ", since EC2 would not reboot it (" + error.text() + ")"));
         }

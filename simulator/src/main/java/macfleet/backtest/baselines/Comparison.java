@@ -55,7 +55,9 @@ public final class Comparison {
                 demand.followsQueue()
                         ? new DemandSettings(demand.queue(), List.of(), List.of(), demand.connector())
                         : demand,
-                false);
+                false,
+                given.assumedPrices(),
+                given.renewal());
     }
 
     /** macfleet's run of {@link #pool}, and then the baselines' under the same prices, delays and limits. */

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.ec2.model.EbsBlockDevice;
 import software.amazon.awssdk.services.ec2.model.Instance;
 import software.amazon.awssdk.services.ec2.model.InstanceStateName;
+import software.amazon.awssdk.services.ec2.model.InstanceStatusEvent;
 import software.amazon.awssdk.services.ec2.model.StateReason;
 import software.amazon.awssdk.services.ec2.model.Tag;
 
@@ -58,6 +59,9 @@ public final class SimInstance extends SimResource<Instance> {
 
     public boolean impaired;
     public boolean terminationProtected;
+
+    /** What EC2 has announced for it, past events included. */
+    public final List<InstanceStatusEvent> events = new ArrayList<>();
 
     /** Whether a drain has been sent to it since it last booted. */
     public boolean sentDrain;

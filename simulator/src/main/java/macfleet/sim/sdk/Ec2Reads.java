@@ -118,6 +118,9 @@ abstract class Ec2Reads implements Ec2Client {
 
     @Override
     public DescribeInstanceStatusResponse describeInstanceStatus(DescribeInstanceStatusRequest request) {
+        if (request.hasFilters()) {
+            return scheduledEvents(request);
+        }
         ModelledParameters.only(request, "InstanceIds");
         return caller.read("ec2:DescribeInstanceStatus", () -> {
             ModelledParameters.atMost(100, request.instanceIds(), "instance ids");
@@ -345,12 +348,32 @@ abstract class Ec2Reads implements Ec2Client {
         return instance;
     }
 
+    private DescribeInstanceStatusResponse scheduledEvents(DescribeInstanceStatusRequest request) {
+        ModelledParameters.only(request, "Filters", "MaxResults", "NextToken");
+        List<String> codes = values(request.filters(), "event.code");
+        return caller.read("ec2:DescribeInstanceStatus", () -> {
+            Page<SimInstance> page = Page.of(
+                    transport,
+                    cloud.instances.alive().stream()
+                            .filter(each -> each.running()
+                                    && each.events.stream().anyMatch(event -> codes.contains(event.codeAsString())))
+                            .toList(),
+                    request.nextToken(),
+                    size(request.maxResults(), 1000));
+            return DescribeInstanceStatusResponse.builder()
+                    .instanceStatuses(page.items().stream().map(this::status).toList())
+                    .nextToken(page.nextToken())
+                    .build();
+        });
+    }
+
     private InstanceStatus status(SimInstance instance) {
         boolean booted = !cloud.now()
                 .isBefore(instance.createdAt.plus(
                         instance.host != null ? cloud.behaviour.macBoot : cloud.behaviour.fleetBoot));
         return InstanceStatus.builder()
                 .instanceId(instance.id)
+                .events(instance.events)
                 .systemStatus(check -> check.status(SummaryStatus.OK))
                 .instanceStatus(check -> check.status(
                         instance.impaired

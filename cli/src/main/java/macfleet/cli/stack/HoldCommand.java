@@ -1,0 +1,63 @@
+package macfleet.cli.stack;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import macfleet.Formats;
+import macfleet.cli.terminal.Terminal;
+import macfleet.config.PoolSettings;
+import macfleet.model.Machine;
+import macfleet.plan.decide.AssumedPrices;
+import macfleet.state.ManualRequest;
+import macfleet.state.Spend;
+import macfleet.workflow.ManualInput;
+import macfleet.workflow.Services;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "hold",
+        description = "Drain one machine and keep it for debugging. At the end of the hold it is replaced.")
+final class HoldCommand extends MachineRequestCommand {
+    @Option(names = "--for", paramLabel = "DURATION", description = "Such as 90m, 8h or 2d. Default: 24h")
+    @Nullable
+    String span;
+
+    @Option(names = "--until", paramLabel = "TIME", description = "In place of --for, such as 2027-03-02T18:00Z.")
+    @Nullable
+    String until;
+
+    HoldCommand(Terminal terminal, StackLocator connector) {
+        super(terminal, connector);
+    }
+
+    @Override
+    void run(StackClients connection, String pool, Machine machine) {
+        Services services = connection.services();
+        ObjectNode input = input(pool).put("hold", machine.id());
+        if (span != null) {
+            input.put("for", span);
+        }
+        if (until != null) {
+            input.put("until", until);
+        }
+        ManualRequest.OneMachine hold = (ManualRequest.OneMachine)
+                requireNonNull(ManualInput.parse(input, services.now()).request());
+        PoolSettings settings = services.table()
+                .deployment()
+                .flatMap(deployment -> deployment.pool(pool))
+                .orElse(PoolSettings.unknown(pool));
+        Instant end = requireNonNull(hold.heldUntil());
+        double dollars = settings.price(machine.type()) * Spend.hours(services.now(), end);
+        terminal.err()
+                .println("Holding " + machine.id() + " until " + Formats.time(end) + " costs "
+                        + (dollars == 0
+                                ? "its hourly price, which the config does not give"
+                                : "up to " + Formats.dollars(dollars)
+                                        + (settings.pricesFrom() == null ? "" : " (" + AssumedPrices.NOTE + ")"))
+                        + ", and it counts against max. `macfleet replace " + machine.id() + "` ends the hold.");
+        execute(connection, input);
+    }
+}

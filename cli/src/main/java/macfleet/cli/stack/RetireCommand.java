@@ -1,0 +1,71 @@
+package macfleet.cli.stack;
+
+import java.util.List;
+import macfleet.Formats;
+import macfleet.cli.terminal.Terminal;
+import macfleet.model.Host;
+import macfleet.model.Machine;
+import macfleet.plan.decide.Plan;
+import macfleet.plan.observe.PoolHost;
+import macfleet.workflow.HeldResources;
+import macfleet.workflow.Services;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "retire", description = "Drain a pool's machines, and release all that it holds as soon as EC2 allows.")
+final class RetireCommand extends PoolRequestCommand {
+    @Option(
+            names = "--force",
+            description = "Also end machines that have not drained in ten minutes, and any build on them.")
+    boolean force;
+
+    @Option(
+            names = {"--yes", "-y"},
+            description = "Retire without asking. It asks only on a terminal.")
+    boolean yes;
+
+    RetireCommand(Terminal terminal, StackLocator connector) {
+        super(terminal, connector);
+    }
+
+    @Override
+    void run(StackClients connection) {
+        Services services = connection.services();
+        boolean ask = terminal.interactive() && !yes && !dryRun;
+        if (!observes(services, pool) && (ask || !json)) {
+            Plan held = plans(services, live(services, null), pool).get(0);
+            if (HeldResources.of(held.observed()).isPresent()) {
+                describe(held);
+                confirm(!ask);
+            }
+        }
+        execute(connection, input().put("retire", true).put("force", force));
+        if (!json && !dryRun) {
+            sayWhatRemains(
+                    services,
+                    left -> "Retiring goes on by itself. The pool should hold nothing from "
+                            + Formats.time(left.goneBy()) + ", or later if builds run long.");
+        }
+    }
+
+    private void describe(Plan held) {
+        terminal.err().println("Retiring " + pool + (dryRun ? " would:" : " will:"));
+        list(
+                "drain and terminate",
+                "machine",
+                held.observed().snapshot().machines().stream()
+                        .filter(machine -> machine.state() != Machine.State.ENDED && !machine.autoScaled())
+                        .map(Machine::id));
+        List<Host> hosts =
+                held.observed().hosts().all().stream().map(PoolHost::ec2).toList();
+        list("release", "host", hosts.stream().filter(host -> !host.keep()).map(Host::id));
+        list("hand back", "kept host", hosts.stream().filter(Host::keep).map(Host::id));
+        if (force) {
+            terminal.err().println("  end every build that is still running in ten minutes");
+        }
+        terminal.err().println("  keep the pool empty until `macfleet resume " + pool + "`");
+        if (hosts.stream().anyMatch(host -> !host.keep())) {
+            terminal.err().println("A released host may be hard to get again.");
+        }
+    }
+}

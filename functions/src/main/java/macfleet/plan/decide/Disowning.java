@@ -1,0 +1,48 @@
+package macfleet.plan.decide;
+
+import java.util.Map;
+import java.util.stream.Stream;
+import macfleet.model.Host;
+import macfleet.plan.observe.Observation;
+import macfleet.plan.observe.PoolHost;
+import macfleet.plan.observe.PoolMachine;
+import macfleet.state.Action;
+import macfleet.state.BackoffKey;
+import macfleet.state.Decision;
+import macfleet.state.HostRecord;
+import macfleet.state.PoolState;
+import macfleet.state.Reason;
+
+/** Hands back all that a pool holds, still running, by taking macfleet's tags off it. Nothing is bought, drained or released. */
+public final class Disowning {
+    /** Keeps a pass short; the rest follow a minute later. */
+    private static final int MOST_AT_ONCE = 200;
+
+    private Disowning() {}
+
+    /** Returns the state without its drains, and without what only a group launch tied to the pool. A purchase under way is handed back once it is listed. */
+    public static PoolState plan(Observation pool, PoolState before, PlanBuilder plan) {
+        Stream.concat(
+                        pool.machines().live().stream().map(PoolMachine::id),
+                        pool.hosts().all().stream()
+                                .filter(host -> host.ec2().owner() != null)
+                                .map(PoolHost::id))
+                .filter(id -> !pool.backingOff(BackoffKey.release(id)))
+                .limit(MOST_AT_ONCE)
+                .forEach(id -> plan.add(new Action.Release(
+                        id,
+                        true,
+                        false,
+                        new Decision(Reason.DISOWNING, "handing " + id + " back: it goes on being billed"))));
+
+        PoolState state = before.with(before.machines().withDrains(Map.of()))
+                .with(before.purchases().keepUnconfirmed(launch -> !launch.settled(pool.now())));
+        for (Host host : pool.hosts().group().landedOn()) {
+            HostRecord record = state.hosts().get(host.id());
+            state = record == null || record.goneAt() != null
+                    ? state
+                    : state.withHost(host.id(), record.gone(pool.now()));
+        }
+        return state;
+    }
+}

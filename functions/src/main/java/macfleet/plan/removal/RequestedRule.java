@@ -1,0 +1,49 @@
+package macfleet.plan.removal;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import macfleet.plan.decide.Budget;
+import macfleet.plan.decide.PlanBuilder;
+import macfleet.plan.decide.Removal;
+import macfleet.plan.observe.Observation;
+import macfleet.plan.observe.PoolMachine;
+import macfleet.plan.observe.Snapshot;
+import macfleet.state.Drain;
+import macfleet.state.ManualRequest;
+import macfleet.state.Reason;
+import org.jspecify.annotations.Nullable;
+
+/** Drains the machines that an operator has asked to replace or hold. {@link Drains} keeps a held one until its time is up. */
+final class RequestedRule implements RemovalRule {
+    @Override
+    public List<Removal> select(RemovalContext context, PlanBuilder plan) {
+        Map<String, ManualRequest.OneMachine> requests =
+                context.pool().snapshot().demand().override().machines();
+        return requests.isEmpty()
+                ? List.of()
+                : context.candidates()
+                        .flatMap(machine -> Stream.ofNullable(requests.get(machine.id()))
+                                .map(request -> Removal.of(
+                                        machine,
+                                        Drain.Cause.ROLLOUT,
+                                        Reason.MANUAL,
+                                        request.holds(context.pool().now())
+                                                ? "it is to be held"
+                                                : "it is to be replaced")))
+                        .toList();
+    }
+
+    /** Null if the machine is not held. A hold ends early if the budget runs out, or the pool leaves the config. */
+    static @Nullable Instant heldUntil(Observation pool, PoolMachine machine, Budget budget) {
+        ManualRequest.OneMachine request =
+                pool.snapshot().demand().override().machines().get(machine.id());
+        return request != null
+                        && request.holds(pool.now())
+                        && !budget.exhausted()
+                        && pool.snapshot().configStatus() == Snapshot.ConfigStatus.CONFIGURED
+                ? request.heldUntil()
+                : null;
+    }
+}

@@ -1,0 +1,135 @@
+package macfleet.state;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import macfleet.BadInput;
+import macfleet.Formats;
+import org.jspecify.annotations.Nullable;
+
+/** One thing that an operator asks of a pool. Applying it again, or after a later request of its kind, changes nothing. */
+public sealed interface ManualRequest {
+    /** When it was made. */
+    Instant at();
+
+    /** Throws {@link BadInput} if the pool has too many such requests. */
+    ManualOverride applyTo(ManualOverride before);
+
+    String describe();
+
+    /** Replaces the pool's mode. {@code FOLLOW_DEMAND} ends a pause if there is one, and otherwise any size that holds now. */
+    record SetMode(
+            ManualOverride.Mode mode,
+            int size,
+            boolean force,
+            Instant at,
+            @Nullable Instant until) implements ManualRequest {
+        @Override
+        public ManualOverride applyTo(ManualOverride before) {
+            boolean paused = before.mode() == ManualOverride.Mode.PAUSE;
+            boolean resumes = mode == ManualOverride.Mode.FOLLOW_DEMAND;
+            if (before.at().isAfter(at) || (resumes && before.at().equals(at))) {
+                return before;
+            }
+            ManualOverride sized =
+                    paused ? before.beforePause() : before.until() == null ? null : before.with(List.of(), Map.of());
+            if (resumes && paused && sized != null) {
+                return new ManualOverride(
+                        sized.mode(),
+                        sized.size(),
+                        false,
+                        at,
+                        sized.until(),
+                        null,
+                        before.bookings(),
+                        before.machines());
+            }
+            boolean empties = mode == ManualOverride.Mode.RETIRE || mode == ManualOverride.Mode.DISOWN;
+            return new ManualOverride(
+                    mode,
+                    size,
+                    force,
+                    at,
+                    until,
+                    mode == ManualOverride.Mode.PAUSE ? sized : null,
+                    before.bookings().stream()
+                            .filter(booking -> !empties
+                                    && (!resumes || paused || booking.from().isAfter(at)))
+                            .toList(),
+                    empties ? Map.of() : before.machines());
+        }
+
+        @Override
+        public String describe() {
+            return requireNonNullElse(applyTo(ManualOverride.NONE).describe(at), "resumed");
+        }
+    }
+
+    /** A floor from a set time. It replaces one that begins at the same time, so a size of 0 cancels that. */
+    record Booking(int size, Instant from, Instant until, Instant at) implements ManualRequest {
+        private static final int MOST = 50;
+
+        @Override
+        public ManualOverride applyTo(ManualOverride before) {
+            if (before.bookings().stream().anyMatch(other -> other.from.equals(from) && other.at.isAfter(at))) {
+                return before;
+            }
+            if (size == 0 && before.bookings().stream().noneMatch(other -> other.from.equals(from))) {
+                throw new BadInput("no floor is booked for " + Formats.time(from) + ", so there is none to cancel");
+            }
+            List<Booking> all = Stream.concat(
+                            before.bookings().stream()
+                                    .filter(other -> other.until.isAfter(at) && !other.from.equals(from)),
+                            Stream.of(this))
+                    .sorted(comparing(Booking::from))
+                    .toList();
+            if (all.stream().filter(booking -> booking.size > 0).count() > MOST) {
+                throw new BadInput(
+                        "the pool has " + MOST + " bookings already; for a floor that repeats, use a schedule");
+            }
+            return before.with(all, before.machines());
+        }
+
+        @Override
+        public String describe() {
+            return size == 0
+                    ? "no floor from " + Formats.time(from)
+                    : "at least " + size + " from " + Formats.time(from) + " until " + Formats.time(until);
+        }
+    }
+
+    /** Drains a machine and replaces it: at once, or at {@code heldUntil}. */
+    record OneMachine(String id, @Nullable Instant heldUntil, Instant at) implements ManualRequest {
+        /** Longer than any hold and the drain after it. */
+        private static final Duration REMEMBERED = Duration.ofDays(30);
+
+        @Override
+        public ManualOverride applyTo(ManualOverride before) {
+            OneMachine last = before.machines().get(id);
+            return last != null && last.at.isAfter(at)
+                    ? before
+                    : before.with(
+                            before.bookings(),
+                            Maps.with(
+                                    Maps.filter(
+                                            before.machines(),
+                                            (machine, request) -> at.isBefore(request.at.plus(REMEMBERED))),
+                                    id,
+                                    this));
+        }
+
+        public boolean holds(Instant now) {
+            return heldUntil != null && now.isBefore(heldUntil);
+        }
+
+        @Override
+        public String describe() {
+            return heldUntil == null ? "replace " + id : "hold " + id + " until " + Formats.time(heldUntil);
+        }
+    }
+}
