@@ -15,7 +15,9 @@ import java.util.stream.Stream;
 
 /** The Run Command scripts that install and drain the agent, made from the files in {@code agent/}. */
 public final class AgentScripts {
-    private static final List<String> INSTALLED = List.of("common", "darwin", "linux", "runner", "agent", "install");
+    private static final List<String> INSTALLED = List.of(
+            "common", "darwin", "linux", "ci", "reply", "slot", "images", "tart", "guest", "clone", "pull", "vm",
+            "runner", "agent", "install");
 
     /** Each file is renamed into place, since a running shell goes on reading the file that it opened. */
     private static final String WRITE_FILES = """
@@ -60,9 +62,15 @@ public final class AgentScripts {
         return DRAIN;
     }
 
-    /** Prints the end of the agent's log, within the 2,500 characters that ListCommandInvocations returns. */
+    /** Prints the end of the agent's log and each VM image's state, within the 2,500 characters that ListCommandInvocations returns. */
     public static String log() {
-        return "tail -n 40 \"${MACFLEET_ROOT:-}/var/log/macfleet-agent.log\" | tail -c 2400\n";
+        return """
+                {
+                  tail -n 40 "${MACFLEET_ROOT:-}/var/log/macfleet-agent.log"
+                  cat "${MACFLEET_ROOT:-}"/opt/macfleet/private/images/*.image 2>/dev/null |
+                    sed -E 's/^([^ ]+) ([a-z]+) [0-9]+/image \\1 is \\2./' | head -c 1200
+                } | tail -c 2400
+                """;
     }
 
     /** The agent keeps one setting on each line, and Run Command expands double braces even inside quotes. */

@@ -27,7 +27,7 @@ abstract class AgentFixture {
     }
 
     String install() throws Exception {
-        return machine.install(endpoint.url(), "i-1", false);
+        return machine.install(endpoint.url(), "i-1", false, 0);
     }
 
     void startRunner(String system) throws Exception {

@@ -27,7 +27,7 @@ class AgentInstallTest extends AgentFixture {
         assertThat(install()).isEqualTo(hash);
 
         String awkward = "i-2 '\"$(exit 1)`exit 1`\\n";
-        assertThat(machine.install(endpoint.url() + "/", awkward, false)).isNotEqualTo(hash);
+        assertThat(machine.install(endpoint.url() + "/", awkward, false, 0)).isNotEqualTo(hash);
         awaitReport("machine", awkward);
         assertThat(machine.read("commands").lines())
                 .filteredOn(line -> line.matches("useradd.*|.*UniqueID 600"))
@@ -88,7 +88,7 @@ class AgentInstallTest extends AgentFixture {
         awaitReport("runner", "none");
         assertThat(machine.path("firewall")).exists();
 
-        machine.install(endpoint.url(), "i-1", true);
+        machine.install(endpoint.url(), "i-1", true, 0);
         endpoint.offerRunner("github");
         pass(30);
         machine.awaitEvent("listening", 1);

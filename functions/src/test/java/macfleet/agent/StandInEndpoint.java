@@ -28,6 +28,15 @@ final class StandInEndpoint implements AutoCloseable {
     /** Replies that are each given once, to a machine without a runner. */
     final Queue<String> runs = new ConcurrentLinkedQueue<>();
 
+    /** The same for the second slot of a Mac with VMs. */
+    final Queue<String> secondSlotRuns = new ConcurrentLinkedQueue<>();
+
+    /** The second slot's action when it has no runner, if it differs. */
+    volatile String secondSlotWithoutRunner = "";
+
+    /** Lines that end every reply. */
+    volatile String always = "";
+
     final AtomicInteger downloads = new AtomicInteger();
     volatile int status = 200;
     volatile String withoutRunner = "wait";
@@ -53,13 +62,23 @@ final class StandInEndpoint implements AutoCloseable {
 
     /** The agent reads the first of two lines with one key, so {@code overrides} come first. */
     void offerRunner(String system, String... overrides) {
-        runs.add(String.join("\n", overrides)
+        runs.add(run(system, overrides));
+    }
+
+    String run(String system, String... overrides) {
+        return String.join("\n", overrides)
                 + "\naction=run\nsystem=%s\nname=i-1-a\ncredential=%s\nurl=%s/archive\nsha256=%s\nqueue=ios\n"
-                        .formatted(system, CREDENTIAL, url(), sha256(archive)));
+                        .formatted(system, CREDENTIAL, url(), sha256(archive));
     }
 
     Map<String, String> lastReport() {
         return reports.isEmpty() ? Map.of() : reports.get(reports.size() - 1);
+    }
+
+    Map<String, String> lastReport(int slot) {
+        return reports.stream()
+                .filter(report -> report.getOrDefault("slot", "0").equals(String.valueOf(slot)))
+                .reduce(Map.of(), (earlier, later) -> later);
     }
 
     static String sha256(byte[] bytes) {
@@ -79,11 +98,14 @@ final class StandInEndpoint implements AutoCloseable {
         report.put("authorization", exchange.getRequestHeaders().getFirst("Authorization"));
         boolean none = report.get("runner").equals("none");
         int code = status;
-        String reply = none && code == 200 && !runs.isEmpty()
-                ? runs.remove()
-                : "action=" + (none ? withoutRunner : withRunner) + "\n";
+        boolean second = "1".equals(report.get("slot"));
+        Queue<String> offers = second ? secondSlotRuns : runs;
+        String idle = second && !secondSlotWithoutRunner.isEmpty() ? secondSlotWithoutRunner : withoutRunner;
+        String reply = none && code == 200 && !offers.isEmpty()
+                ? offers.remove()
+                : "action=" + (none ? idle : withRunner) + "\n";
         reports.add(report);
-        send(exchange, code, (reply + "poll=30\n").getBytes(UTF_8));
+        send(exchange, code, (reply + "poll=30\n" + always).getBytes(UTF_8));
     }
 
     private static void send(HttpExchange exchange, int status, byte[] body) throws IOException {

@@ -22,7 +22,8 @@ import macfleet.aws.AgentScripts;
 /**
  * Runs the agent's real scripts in a folder that {@code MACFLEET_ROOT} makes the root of their paths. Users, services,
  * the firewall, the clock and the process list are stand-ins, and the list shows only processes that began here.
- * Creating {@code broken-NAME} makes a command fail. The files that steer the runner are in {@code stand-ins/runner}.
+ * Creating {@code broken-NAME} makes a command fail. The files that steer the runner are in {@code stand-ins/runner},
+ * and those that steer VMs in {@code stand-ins/tart}.
  */
 public final class StandInMachine implements AutoCloseable {
     /** The branch of the scripts that runs. */
@@ -47,8 +48,8 @@ public final class StandInMachine implements AutoCloseable {
     /** Only reached when a test fails. */
     private static final int TIMEOUT_SECONDS = 60;
 
-    private static final String STAND_INS = "chflags chown curl date dnf dscacheutil dscl id ip6tables iptables "
-            + "launchctl list-process nft pfctl ps rpm sha256sum shasum sleep sudo systemctl uname useradd";
+    private static final String STAND_INS = "aws chflags chown curl date dnf dscacheutil dscl id ip6tables iptables "
+            + "launchctl list-process nft pfctl ps route rpm security sha256sum shasum sleep sudo sysctl systemctl uname useradd zsh";
 
     private final Path root;
     private final List<Process> started = new ArrayList<>();
@@ -86,11 +87,29 @@ public final class StandInMachine implements AutoCloseable {
         return Files.readAllBytes(folder.resolve("archive"));
     }
 
+    /** Makes stand-ins for Tart and Softnet downloadable, with archives that pass for the pinned ones. */
+    void offerTart() throws IOException, InterruptedException {
+        copy(
+                "tart",
+                Files.createDirectories(path("releases/tart.app/Contents/MacOS"))
+                        .resolve("tart"));
+        create("releases/softnet");
+        assertThat(run("""
+                set -e
+                cd "$MACFLEET_ROOT/releases"
+                tar -czf tart.tar.gz tart.app
+                tar -czf softnet.tar.gz softnet
+                pin() { sum=$(shasum -a 256 <"$1.tar.gz") && echo "$2" >"${sum%% *}"; }
+                pin tart c9f1609f4945258ef0ee277dd44dc9700d6f069789a11e43be7f35b0a64b3135
+                pin softnet be1c73d47c5b9ffdba21efbe65b8b640b9d46250ade588ac4950dbce2411aba6
+                """).exitCode()).isZero();
+    }
+
     /** Installs and starts the agent, and returns the hash of its key. */
-    public String install(String endpoint, String machineId, boolean jobsUseInstanceRole)
+    public String install(String endpoint, String machineId, boolean jobsUseInstanceRole, int slots)
             throws IOException, InterruptedException {
         assertThat(endpoint).startsWith("http://127.0.0.1:");
-        Command install = run(AgentScripts.install(endpoint, machineId, jobsUseInstanceRole, 0));
+        Command install = run(AgentScripts.install(endpoint, machineId, jobsUseInstanceRole, slots));
         assertThat(install.output()).matches("key-sha256=[0-9a-f]{64}\n");
         assertThat(install.exitCode()).isZero();
         return install.output().strip().substring("key-sha256=".length());
@@ -119,9 +138,9 @@ public final class StandInMachine implements AutoCloseable {
         return process;
     }
 
-    /** The live processes whose line in the process list ends with {@code name}. The agent's is "service". */
+    /** The live processes whose line in the process list, or in a VM's, ends with {@code name}. The agent's is "service". */
     public List<ProcessHandle> processes(String name) throws IOException, InterruptedException {
-        return run("ps -A")
+        return run("ps -A; for ps in \"$MACFLEET_ROOT\"/vms/*/bin/ps; do [ ! -e \"$ps\" ] || \"$ps\" -A 2>/dev/null; done")
                 .output()
                 .lines()
                 .filter(line -> line.endsWith(name))
@@ -194,7 +213,7 @@ public final class StandInMachine implements AutoCloseable {
         }
     }
 
-    private long count(String file, String line) {
+    long count(String file, String line) {
         return read(file).lines().filter(line::equals).count();
     }
 

@@ -15,12 +15,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AgentScriptsTest {
     private static final String INSTALL = AgentScripts.install("http://127.0.0.1:9", "i-1", false, 0);
 
-    /** A document may have 64 KB with its parameters. Half is left for JSON's escapes and the document itself. */
+    /** A document may have 64 KB with its parameters. A quarter is left for the document itself. */
     @Test
     void theScriptsFitRunCommandAndHaveNothingThatItExpands() {
         assertThat(List.of(INSTALL, AgentScripts.drain(), AgentScripts.log()))
-                .allSatisfy(script -> assertThat(script)
-                        .hasSizeLessThan(32_000)
+                .allSatisfy(script -> assertThat(script.replaceAll("[\"\\\\\n]", "\\\\$0"))
+                        .as("with JSON's escapes")
+                        .hasSizeLessThan(48 * 1024)
                         .matches("\\p{ASCII}+")
                         .doesNotContain("{{"));
     }
@@ -33,6 +34,15 @@ class AgentScriptsTest {
                     .allSatisfy(
                             file -> assertThat(INSTALL + AgentScripts.drain()).contains(Files.readString(file)));
         }
+    }
+
+    @Test
+    void oneLineHasTheNumberOfSlots() {
+        assertThat(AgentScripts.install("http://127.0.0.1:9", "i-1", false, 2).lines())
+                .filteredOn(line -> line.contains("slots="))
+                .containsExactly("slots=2");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> AgentScripts.install("http://127.0.0.1:9", "i-1", false, 3));
     }
 
     @ParameterizedTest
