@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import macfleet.agent.StandInMachine.Os;
+import macfleet.aws.AgentScripts;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -94,6 +96,17 @@ class AgentInstallTest extends AgentFixture {
         machine.awaitEvent("listening", 1);
 
         assertThat(machine.path("firewall")).doesNotExist();
+    }
+
+    @Test
+    void onlyAMacIsInstalledWithVms() throws Exception {
+        boot(Os.LINUX);
+
+        StandInMachine.Command install = machine.run(AgentScripts.install(endpoint.url(), "i-1", false, 1));
+
+        assertThat(install.exitCode()).isOne();
+        assertThat(install.output()).isEqualTo("VMs need a Mac with Apple silicon\n");
+        assertThat(machine.path("opt/macfleet/private")).doesNotExist();
     }
 
     private String permissions(String file) throws Exception {

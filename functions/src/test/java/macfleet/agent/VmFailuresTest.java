@@ -47,6 +47,19 @@ class VmFailuresTest extends VmFixture {
     }
 
     @Test
+    void aRunnerThatNeverStartsGivesUpItsSlot() throws Exception {
+        machine.create("in-image/slow-start");
+        installAndPull(1);
+        offer(0, endpoint.run("github") + VM);
+        machine.await(() -> Files.exists(machine.path("var/run/macfleet-agent/runner/runner")));
+        passInVm(0, 299);
+
+        machine.advance(Duration.ofSeconds(1));
+
+        awaitFailure("the runner hangs without a job");
+    }
+
+    @Test
     void aRebootClearsTheVmLimitAndLeavesNoClone() throws Exception {
         installAndPull(2);
         startVmJob(1, "github");

@@ -94,6 +94,19 @@ class VmImagesTest extends VmFixture {
     }
 
     @Test
+    void anImageThatCannotBeDeletedDoesNotHoldUpAPull() throws Exception {
+        installAndPull(1);
+        machine.create("delete-fails");
+        endpoint.always = "pull=" + ECR + "\nkeep=" + ECR + "\n";
+        askNow();
+
+        awaitImage(ECR + "=pulled");
+
+        assertThat(endpoint.lastReport(0).get("image-error")).startsWith(IMAGE + ": cannot delete it");
+        assertThat(machine.read("commands")).containsOnlyOnce("tart delete");
+    }
+
+    @Test
     void aReleaseWithTheWrongChecksumIsNotInstalled() throws Exception {
         Files.copy(machine.path("releases/tart.tar.gz"), machine.path("releases/softnet.tar.gz"), REPLACE_EXISTING);
         endpoint.always = "pull=" + IMAGE + "\n";

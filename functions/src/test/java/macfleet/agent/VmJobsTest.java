@@ -157,8 +157,10 @@ class VmJobsTest extends VmFixture {
         assertThat(endpoint.lastReport(0)).containsEntry("slot", "0").containsEntry("runner", "busy");
         machine.finishJob();
         awaitReport(0, "runner", "none");
+        startVm(0, "buildkite");
 
         install(0);
+        machine.await(() -> vms().size() == 1);
         passInVm(1, 600);
         assertThat(machine.read("images")).contains(IMAGE);
         endpoint.secondSlotRuns.add(endpoint.run("github") + VM);
@@ -169,7 +171,7 @@ class VmJobsTest extends VmFixture {
 
         assertThat(endpoint.reports).isNotEmpty().noneMatch(report -> report.containsKey("slot"));
         assertThat(machine.count("events", "job finished")).isEqualTo(2);
-        assertThat(machine.read("events")).doesNotContain("signalled");
+        assertThat(machine.count("events", "signalled")).isOne();
         assertThat(vms()).isEmpty();
     }
 
