@@ -48,6 +48,7 @@ abstract class VmFixture extends AgentFixture {
         long before = machine.count("events", "listening");
         offer(slot, endpoint.run(system, overrides) + VM);
         machine.awaitEvent("listening", (int) before + 1);
+        awaitReport(slot, "runner", "listening");
     }
 
     void startVmJob(int slot, String system, String... overrides) throws Exception {

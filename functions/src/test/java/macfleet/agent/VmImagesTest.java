@@ -79,6 +79,7 @@ class VmImagesTest extends VmFixture {
         installAndPull(1);
         offer(0, "action=try\n" + VM);
         machine.await(() -> !machine.read("execs").isEmpty());
+        awaitReport(0, "runner", "listening");
         passInVm(0, 299);
 
         machine.advance(Duration.ofSeconds(1));
@@ -103,7 +104,7 @@ class VmImagesTest extends VmFixture {
         awaitImage(ECR + "=pulled");
 
         assertThat(endpoint.lastReport(0).get("image-error")).startsWith(IMAGE + ": cannot delete it");
-        assertThat(machine.read("commands")).containsOnlyOnce("tart delete");
+        assertThat(machine.read("commands")).containsOnlyOnce("sh -c tart delete");
     }
 
     @Test

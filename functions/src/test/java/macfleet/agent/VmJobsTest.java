@@ -91,6 +91,7 @@ class VmJobsTest extends VmFixture {
         installAndPull(1);
         offer(0, endpoint.run("github") + VM);
         machine.await(() -> !machine.read("execs").isEmpty());
+        awaitReport(0, "runner", "listening");
 
         endpoint.withRunner = "stop";
         askNow();
