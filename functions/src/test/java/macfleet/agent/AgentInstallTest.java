@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import macfleet.agent.StandInMachine.Os;
+import macfleet.aws.AgentScripts;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -27,7 +29,7 @@ class AgentInstallTest extends AgentFixture {
         assertThat(install()).isEqualTo(hash);
 
         String awkward = "i-2 '\"$(exit 1)`exit 1`\\n";
-        assertThat(machine.install(endpoint.url() + "/", awkward, false)).isNotEqualTo(hash);
+        assertThat(machine.install(endpoint.url() + "/", awkward, false, 0)).isNotEqualTo(hash);
         awaitReport("machine", awkward);
         assertThat(machine.read("commands").lines())
                 .filteredOn(line -> line.matches("useradd.*|.*UniqueID 600"))
@@ -88,12 +90,23 @@ class AgentInstallTest extends AgentFixture {
         awaitReport("runner", "none");
         assertThat(machine.path("firewall")).exists();
 
-        machine.install(endpoint.url(), "i-1", true);
+        machine.install(endpoint.url(), "i-1", true, 0);
         endpoint.offerRunner("github");
         pass(30);
         machine.awaitEvent("listening", 1);
 
         assertThat(machine.path("firewall")).doesNotExist();
+    }
+
+    @Test
+    void onlyAMacIsInstalledWithVms() throws Exception {
+        boot(Os.LINUX);
+
+        StandInMachine.Command install = machine.run(AgentScripts.install(endpoint.url(), "i-1", false, 1));
+
+        assertThat(install.exitCode()).isOne();
+        assertThat(install.output()).isEqualTo("VMs need a Mac with Apple silicon\n");
+        assertThat(machine.path("opt/macfleet/private")).doesNotExist();
     }
 
     private String permissions(String file) throws Exception {
