@@ -5,16 +5,19 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import macfleet.BadInput;
 import macfleet.backtest.history.Trace;
+import macfleet.backtest.score.HourlyUsage;
 import macfleet.backtest.score.LedgerEntry;
+import macfleet.backtest.score.PriceTerms;
 import macfleet.backtest.score.Score;
 import macfleet.config.PoolSettings;
 import macfleet.sim.ci.SimCiSystem;
@@ -25,6 +28,8 @@ import macfleet.sim.cloud.SimInstance;
 
 /** Writes a run's ledger from what the simulated AWS does, and prices it as AWS would. */
 final class BillingLedger implements AccountListener, SimCiSystem.Listener {
+    private static final String HOSTS = "hosts";
+
     private final SimAccount cloud;
     private final PoolSettings pool;
     private final Scenario scenario;
@@ -32,6 +37,9 @@ final class BillingLedger implements AccountListener, SimCiSystem.Listener {
     private final Instant start;
     private final List<LedgerEntry> ledger = new ArrayList<>();
     private final Map<String, Double> bill = new LinkedHashMap<>();
+    private final Set<SimHost> hosts = new LinkedHashSet<>();
+    private final HourlyUsage usage = new HourlyUsage();
+    private Duration machineTime = Duration.ZERO;
     private int held;
     private int peak;
 
@@ -53,14 +61,16 @@ final class BillingLedger implements AccountListener, SimCiSystem.Listener {
     @Override
     public void allocated(SimHost host) {
         write(LedgerEntry.Event.ALLOCATE, host.id, 0);
+        hosts.add(host);
         peak = Math.max(peak, ++held);
     }
 
     @Override
     public void released(SimHost host) {
         write(LedgerEntry.Event.RELEASE, host.id, 0);
+        hosts.remove(host);
         held--;
-        bill.merge("hosts", host.billedHours() * price(host.type).onDemand(), Double::sum);
+        bill.merge(HOSTS, onDemand(host), Double::sum);
     }
 
     @Override
@@ -74,6 +84,7 @@ final class BillingLedger implements AccountListener, SimCiSystem.Listener {
     @Override
     public void terminating(SimInstance machine) {
         write(LedgerEntry.Event.TERMINATE, ledgerId(machine), 0);
+        machineTime = machineTime.plus(Duration.between(machine.createdAt, cloud.now()));
         if (machine.host == null) {
             held--;
             Scenario.Price price = price(machine.type);
@@ -89,6 +100,12 @@ final class BillingLedger implements AccountListener, SimCiSystem.Listener {
         write(LedgerEntry.Event.START, ledgerId(machine), job);
     }
 
+    /** Ends a clock hour in which a Savings Plan applies. */
+    void endHour() {
+        usage.endHour(bill.getOrDefault(HOSTS, 0.0)
+                + hosts.stream().mapToDouble(this::onDemand).sum());
+    }
+
     /** The number of hosts held now, or of instances in a fleet pool. */
     int held() {
         return held;
@@ -98,7 +115,7 @@ final class BillingLedger implements AccountListener, SimCiSystem.Listener {
         return ledger;
     }
 
-    /** The bill by purchase option. A reservation is billed from the start until {@code end}, used or not. */
+    /** The bill by purchase option, before any Savings Plan. A reservation is billed from the start until {@code end}, used or not. */
     Map<String, Double> bill(Instant end) {
         Map<String, Double> parts = new TreeMap<>(bill);
         for (Scenario.ReservedCapacity reserved : scenario.reservations()) {
@@ -127,15 +144,13 @@ final class BillingLedger implements AccountListener, SimCiSystem.Listener {
                         entry.time() - trace.jobs().get(entry.job() - 1).queuedAt();
             }
         }
-        Arrays.sort(waits);
         double dollars =
                 bill(end).values().stream().mapToDouble(Double::doubleValue).sum();
-        double waitHours = Arrays.stream(waits).sum() / 3600.0;
-        return new Score(
-                dollars + pool.waitCostPerHour() * waitHours,
-                dollars,
-                waitHours,
-                waits[(int) (0.95 * (waits.length - 1))] / 60.0,
+        PriceTerms terms = PriceTerms.of(pool, price(pool.typeNames().get(0)).onDemand());
+        return Score.of(
+                terms.bill(usage, dollars, machineTime.toSeconds() / 3600.0),
+                waits,
+                pool.waitCostPerHour(),
                 count(LedgerEntry.Event.ALLOCATE),
                 count(LedgerEntry.Event.LAUNCH),
                 peak,
@@ -144,6 +159,10 @@ final class BillingLedger implements AccountListener, SimCiSystem.Listener {
 
     private int count(LedgerEntry.Event event) {
         return (int) ledger.stream().filter(entry -> entry.event() == event).count();
+    }
+
+    private double onDemand(SimHost host) {
+        return host.billedHours() * price(host.type).onDemand();
     }
 
     private Scenario.Price price(String type) {

@@ -5,19 +5,18 @@ import static java.time.Duration.ofHours;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleConsumer;
 import macfleet.BadInput;
 import macfleet.Json;
 import macfleet.aws.LaunchSpecResolver;
-import macfleet.backtest.history.Job;
 import macfleet.backtest.history.Trace;
 import macfleet.backtest.score.Run;
 import macfleet.config.DemandSettings;
 import macfleet.config.PoolKind;
 import macfleet.config.PoolSettings;
+import macfleet.config.SavingsPlan;
 import macfleet.connector.Routes;
 import macfleet.deploy.Deployer;
 import macfleet.sim.ci.SimCiSystem;
@@ -42,7 +41,7 @@ public final class Simulation {
     /**
      * The outcome of a replay.
      *
-     * @param bill dollars by purchase option
+     * @param bill dollars by purchase option, before any Savings Plan
      * @param killed jobs whose machine was terminated under them, as {@code drain: none} allows
      */
     public record ReplayResult(
@@ -57,11 +56,12 @@ public final class Simulation {
     private final BillingLedger ledger;
 
     /** Throws {@link BadInput} if the pool could never run a job. */
-    public Simulation(Trace trace, PoolSettings pool, Scenario scenario, ClientDecorator decorator) {
+    public Simulation(Trace trace, PoolSettings given, Scenario scenario, ClientDecorator decorator) {
         this.trace = trace;
-        this.pool = pool;
+        this.pool = replayed(given);
         DemandSettings demand = pool.demand();
         if (pool.min() == 0
+                && pool.savingsPlan().isEmpty()
                 && !demand.followsQueue()
                 && demand.schedules().isEmpty()
                 && scenario.alarms().isEmpty()) {
@@ -69,7 +69,7 @@ public final class Simulation {
                     + " would never grow; give it github, buildkite, demand.queue, a schedule or min"
                     + (demand.alarms().isEmpty() ? "" : ", or say when its alarms fire in a --scenario file"));
         }
-        cloud = new SimAccount(midnightBefore(trace.jobs().get(0)));
+        cloud = new SimAccount(trace.start());
         ledger = new BillingLedger(cloud, pool, scenario);
         cloud.listeners.add(ledger);
         ScenarioSetup.createPoolResources(cloud, pool, scenario.zones());
@@ -88,14 +88,11 @@ public final class Simulation {
 
     public ReplayResult run(DoubleConsumer progressFrom0To1) {
         ci.play(trace);
-        long hours = Duration.between(
-                                cloud.now(),
-                                midnightBefore(trace.jobs().get(trace.jobs().size() - 1)))
-                        .toHours()
-                + 24;
+        long hours = trace.period().toHours();
         Instant start = cloud.now();
         for (long hour = 1; hour <= hours; hour++) {
             cloud.clock.run(Duration.between(cloud.now(), start.plus(ofHours(hour))));
+            ledger.endHour();
             progressFrom0To1.accept((double) hour / hours);
         }
         cloud.clock.runUntil(() -> ci.started() == trace.jobs().size(), GRACE_PERIOD);
@@ -139,7 +136,11 @@ public final class Simulation {
         stack.httpApi.disabled = pool.connector().isEmpty();
     }
 
-    private static Instant midnightBefore(Job job) {
-        return Instant.ofEpochSecond(job.queuedAt()).truncatedTo(ChronoUnit.DAYS);
+    /** A history is in the past, so the pool acts even if it only observes today, and its Savings Plan never ends. */
+    private static PoolSettings replayed(PoolSettings given) {
+        return given.savingsPlan()
+                .map(plan -> given.withSavingsPlan(new SavingsPlan(plan.hosts(), plan.discount(), null)))
+                .orElse(given)
+                .active();
     }
 }

@@ -12,9 +12,12 @@ import macfleet.backtest.Scenario;
 import macfleet.backtest.ScenarioFile;
 import macfleet.backtest.Simulation;
 import macfleet.backtest.baselines.Comparison;
+import macfleet.backtest.baselines.ComparisonOptions;
+import macfleet.backtest.compare.ComparisonRunner;
 import macfleet.backtest.history.GeneratedWorkload;
 import macfleet.backtest.history.Trace;
 import macfleet.backtest.score.Run;
+import macfleet.cli.report.Advice;
 import macfleet.cli.report.HtmlReport;
 import macfleet.cli.terminal.Terminal;
 import macfleet.config.PoolSettings;
@@ -67,12 +70,13 @@ public final class DemoCommand implements Runnable {
 
     /** The baselines do not model capacity shortages, so macfleet runs again without one. */
     private static void writeReport(Path file, PoolSettings macs, Trace trace) {
-        Comparison comparison = new Comparison(macs, Scenario.DEFAULT);
-        Run ours = new Simulation(trace, comparison.pool(), Scenario.DEFAULT, ClientDecorator.NONE)
-                .run(done -> {})
-                .run();
-        List<Run> runs = comparison.withBaselines(ours, trace, done -> {});
-        HtmlReport.write(file, "A generated workload", trace, runs, comparison.conditions(), macs.waitCostPerHour());
+        Comparison comparison = new Comparison(macs, Scenario.DEFAULT, ComparisonOptions.NONE);
+        List<Run> runs = ComparisonRunner.run(comparison, trace, done -> {}).runs();
+        List<String> conditions = Stream.concat(
+                        Stream.of(PriceNote.of(comparison.pool(), Scenario.DEFAULT, null)),
+                        comparison.conditions(trace).stream())
+                .toList();
+        HtmlReport.write(file, "A generated workload", trace, runs, conditions, Advice.NONE, macs.waitCostPerHour());
     }
 
     private void play(PoolSettings pool, Trace trace) {

@@ -2,6 +2,11 @@ package macfleet.cli.offline;
 
 import static java.util.stream.Collectors.joining;
 
+import java.io.IOException;
+import java.io.Reader;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -14,6 +19,7 @@ import macfleet.backtest.ScenarioFile;
 import macfleet.backtest.history.Trace;
 import macfleet.backtest.history.TraceFile;
 import macfleet.backtest.score.Run;
+import macfleet.cli.report.Advice;
 import macfleet.cli.report.HtmlReport;
 import macfleet.cli.terminal.Terminal;
 import macfleet.config.PoolSettings;
@@ -21,6 +27,7 @@ import macfleet.config.PoolsFile;
 import macfleet.config.YamlFile;
 import macfleet.sim.cloud.SimAccount;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -122,6 +129,18 @@ final class ReplayOptions {
                         source + " has no pool '" + pool + "'; its pools are " + String.join(", ", names)));
     }
 
+    /** The text of the pool that {@link #readPool} gave. A pipe cannot be read twice, so its pool has no keys. */
+    PoolYaml readPoolYaml(String name) {
+        if (config == null || !Files.isRegularFile(config)) {
+            return new PoolYaml(new StringReader(config == null ? DEFAULT_CONFIG : ""), name);
+        }
+        try (Reader text = new UnicodeReader(Files.newInputStream(config))) {
+            return new PoolYaml(text, name);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     Scenario readScenario(PoolSettings settings) {
         return scenario == null ? Scenario.DEFAULT : ScenarioFile.read(YamlFile.read(scenario), settings);
     }
@@ -149,13 +168,19 @@ final class ReplayOptions {
                 Stream.of(trace, config, scenario).filter(Objects::nonNull).toList());
     }
 
-    void writeReport(Trace jobs, List<Run> runs, List<String> conditions, PoolSettings settings, Terminal terminal) {
+    void writeReport(
+            Trace jobs,
+            List<Run> runs,
+            List<String> conditions,
+            Advice advice,
+            PoolSettings settings,
+            Terminal terminal) {
         if (report != null) {
             String title = Stream.of(
                             Stream.of(trace.getFileName().toString()), Stream.ofNullable(queue), labels.stream())
                     .flatMap(part -> part)
                     .collect(joining(", "));
-            HtmlReport.write(report, title, jobs, runs, conditions, settings.waitCostPerHour());
+            HtmlReport.write(report, title, jobs, runs, conditions, advice, settings.waitCostPerHour());
             terminal.err().println("The report is in " + report + ".");
         }
     }

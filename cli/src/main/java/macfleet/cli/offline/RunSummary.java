@@ -24,33 +24,35 @@ import macfleet.sim.stack.RecordingTelemetry;
 final class RunSummary {
     private RunSummary() {}
 
-    static ObjectNode json(Run run) {
+    /** {@code committed} is whether a Savings Plan is in play. */
+    static ObjectNode json(Run run, boolean committed) {
         Score score = run.score();
         ObjectNode json = Json.MAPPER
                 .createObjectNode()
                 .put("policy", run.policy())
                 .put("total", round(score.total()))
                 .put("bill", round(score.bill()))
+                .put("volumes", round(score.volumes()))
                 .put("waitHours", round(score.waitHours()))
                 .put("p95Minutes", round(score.p95Minutes()))
                 .put("allocations", score.allocations())
                 .put("launches", score.launches())
                 .put("peakHosts", score.peakHosts())
                 .put("jobsLeft", score.jobsLeft());
+        if (committed) {
+            json.put("committedHosts", score.committedHosts());
+        }
         return run.setting().isEmpty() ? json : json.put("setting", run.setting());
     }
 
     static String scope(Trace trace, PoolSettings pool) {
         List<Job> jobs = trace.jobs();
-        long days = Math.floorDiv(jobs.get(jobs.size() - 1).queuedAt(), 86_400)
-                - Math.floorDiv(jobs.get(0).queuedAt(), 86_400)
-                + 1;
         return String.format(
                 Locale.ROOT,
                 "%,d job%s over %s on %s, with waiting at %s an hour. Simulated.",
                 jobs.size(),
                 jobs.size() == 1 ? "" : "s",
-                Formats.count(days, "day"),
+                Formats.count(trace.period().toDays(), "day"),
                 String.join(", ", pool.typeNames()),
                 Formats.dollars(pool.waitCostPerHour()));
     }
@@ -59,6 +61,7 @@ final class RunSummary {
         Score score = result.run().score();
         String bought = pool.kind() == PoolKind.MAC
                 ? Formats.count(score.allocations(), "host") + " allocated, at most " + score.peakHosts() + " at once"
+                        + (score.committedHosts() == 0 ? "" : "; " + score.committedHosts() + " committed")
                 : result.bill().entrySet().stream()
                         .map(part -> part.getKey() + " " + Formats.dollars(part.getValue()))
                         .collect(joining(", "));
@@ -99,7 +102,7 @@ final class RunSummary {
         return Math.round(number * 100) / 100.0;
     }
 
-    private static void line(Terminal terminal, String name, double dollars, String detail) {
+    static void line(Terminal terminal, String name, double dollars, String detail) {
         terminal.say(String.format(Locale.ROOT, "  %-8s%12s  %s", name, Formats.dollars(dollars), detail)
                 .stripTrailing());
     }

@@ -8,6 +8,7 @@ import java.util.List;
 import macfleet.backtest.Scenario;
 import macfleet.backtest.Simulation;
 import macfleet.backtest.history.Trace;
+import macfleet.cli.report.Advice;
 import macfleet.cli.terminal.Terminal;
 import macfleet.config.PoolKind;
 import macfleet.config.PoolSettings;
@@ -47,10 +48,11 @@ public final class SimulateCommand implements Runnable {
         if (ledger != null) {
             OutputFiles.writeLedger(ledger, result.run().ledger());
         }
-        options.writeReport(trace, List.of(result.run()), List.of(), pool, terminal);
+        String prices = PriceNote.of(pool, scenario, null);
+        options.writeReport(trace, List.of(result.run()), List.of(prices), Advice.NONE, pool, terminal);
         RunSummary.warn(terminal, result);
         if (options.json) {
-            ObjectNode json = RunSummary.json(result.run());
+            ObjectNode json = RunSummary.json(result.run(), pool.savingsPlan().isPresent());
             json.put("jobsKilled", result.killed());
             ArrayNode alerts = json.putArray("alerts");
             result.alerts()
@@ -70,6 +72,8 @@ public final class SimulateCommand implements Runnable {
         } else {
             terminal.say(RunSummary.scope(trace, pool));
             RunSummary.print(terminal, result, pool);
+            RunSummary.line(terminal, "Volumes", result.run().score().volumes(), "");
+            terminal.say(prices);
         }
     }
 }

@@ -35,14 +35,16 @@ final class CostChart {
         double highestTotal =
                 runs.stream().mapToDouble(run -> run.score().total()).max().orElseThrow();
         double percentPerDollar = highestTotal == 0 ? 0 : 100 / highestTotal;
-        StringBuilder html = new StringBuilder(Svg.legend("bill", "AWS bill", "waiting", "Price of waiting"));
-        html.append("<table><tr><th>Policy<th><th>Total<th>AWS bill<th>Hours waited<th>95% start within\n");
+        StringBuilder html = new StringBuilder(Svg.legend("bill", "Bill", "waiting", "Price of waiting"));
+        boolean committed = runs.stream().anyMatch(run -> run.score().committedHosts() > 0);
+        html.append("<table><tr><th>Policy<th><th>Total<th>Bill<th>Hours waited<th>95% start within<th>Volumes")
+                .append(committed ? "<th>Committed hosts\n" : "\n");
         for (Run run : runs.stream()
                 .sorted(comparingDouble(run -> run.score().total()))
                 .toList()) {
             Score score = run.score();
             String remark = Stream.of(
-                            ReportFormats.setting(run),
+                            PolicyNames.describe(run),
                             score.jobsLeft() == 0 ? "" : count(score.jobsLeft(), "job") + " never started")
                     .filter(text -> !text.isEmpty())
                     .collect(joining("; "));
@@ -50,17 +52,19 @@ final class CostChart {
                     """
                     <tr%s><td>%s<small>%s</small>\
                     <td class="stack"><i class="bill" style="width:%.1f%%"></i><i class="waiting" style="width:%.1f%%"></i>\
-                    <td><b>%s</b><td>%s<td>%,.1f<td>%s
+                    <td><b>%s</b><td>%s<td>%,.1f<td>%s<td>%s%s
                     """,
                     run.equals(runs.get(0)) ? " class=\"chosen\"" : "",
-                    ReportFormats.escape(ReportFormats.policy(run)),
+                    ReportFormats.escape(run.policy()),
                     ReportFormats.escape(remark),
                     score.bill() * percentPerDollar,
                     (score.total() - score.bill()) * percentPerDollar,
                     ReportFormats.dollars(score.total()),
                     ReportFormats.dollars(score.bill()),
                     score.waitHours(),
-                    ReportFormats.minutes(score.p95Minutes())));
+                    ReportFormats.minutes(score.p95Minutes()),
+                    ReportFormats.dollars(score.volumes()),
+                    committed ? "<td>" + score.committedHosts() : ""));
         }
         return html + "</table>\n";
     }
@@ -74,7 +78,7 @@ final class CostChart {
         svg.valueAxis(y, ReportFormats::dollars);
         x.ticks().forEach(tick -> svg.text("middle", x.at(tick), BOTTOM + 19, ReportFormats.number(tick)));
         svg.text("middle", (Svg.LEFT + Svg.RIGHT) / 2.0, BOTTOM + 42, "Hours that jobs waited");
-        svg.text("end", Svg.LEFT - 8, TOP - 16, "AWS bill");
+        svg.text("end", Svg.LEFT - 8, TOP - 16, "Bill");
 
         double total = runs.get(0).score().total();
         double firstHour = waitCostPerHour == 0 ? 0 : Math.max(0, (total - y.high()) / waitCostPerHour);
@@ -94,7 +98,7 @@ final class CostChart {
                 .toList();
         List<LabelBox> taken = new ArrayList<>(dots);
         for (int i = 0; i < runs.size(); i++) {
-            String name = ReportFormats.policy(runs.get(i));
+            String name = runs.get(i).policy();
             LabelBox dot = dots.get(i);
             LabelBox label = findLabelBox(dot, name.length() * LETTER_WIDTH, taken);
             taken.add(label);

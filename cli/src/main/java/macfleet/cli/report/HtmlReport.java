@@ -31,11 +31,17 @@ public final class HtmlReport {
      *
      * @param title plain text
      * @param runs macfleet's, then any baselines'
-     * @param conditions sentences that say which settings bound the policies
+     * @param conditions sentences that name the prices, and say which settings bound the policies
      */
     public static void write(
-            Path file, String title, Trace trace, List<Run> runs, List<String> conditions, double waitCostPerHour) {
-        String page = page(title, trace, runs, conditions, waitCostPerHour);
+            Path file,
+            String title,
+            Trace trace,
+            List<Run> runs,
+            List<String> conditions,
+            Advice advice,
+            double waitCostPerHour) {
+        String page = page(title, trace, runs, conditions, advice, waitCostPerHour);
         try {
             Files.write(file, page.getBytes(UTF_8));
         } catch (NoSuchFileException e) {
@@ -49,14 +55,16 @@ public final class HtmlReport {
     }
 
     private static String page(
-            String title, Trace trace, List<Run> runs, List<String> conditions, double waitCostPerHour) {
+            String title, Trace trace, List<Run> runs, List<String> conditions, Advice advice, double waitCostPerHour) {
         ReportData ours = ReportData.of(trace, runs.get(0));
         Headline headline = new Headline(runs.get(0), runs.subList(1, runs.size()));
-        ReportData baseline =
-                headline.bestBaseline().map(run -> ReportData.of(trace, run)).orElse(null);
+        ReportData baseline = headline.today()
+                .or(headline::bestBaseline)
+                .map(run -> ReportData.of(trace, run))
+                .orElse(null);
         Span closeUp = ours.busiestDays();
         List<Job> jobs = trace.jobs();
-        Span queued = new Span(jobs.get(0).queuedAt(), jobs.get(jobs.size() - 1).queuedAt() + 1).wholeDays();
+        Span queued = new Span(trace.start().getEpochSecond(), trace.end().getEpochSecond());
 
         Map<String, String> parts = new HashMap<>();
         parts.put("style", resource("report.css"));
@@ -70,11 +78,14 @@ public final class HtmlReport {
                         ReportFormats.days(queued)));
         parts.put("headline", ReportFormats.escape(headline.headline()));
         parts.put("warning", ReportFormats.escape(headline.warning()));
+        parts.put("betterChoice", ReportFormats.escape(headline.betterChoice().orElse("")));
+        parts.put("explanation", ReportFormats.escape(headline.explanation(waitCostPerHour)));
         parts.put(
-                "explanation",
-                ReportFormats.escape((headline.explanation(waitCostPerHour) + " "
-                                + String.join(" ", conditions).replace("`", ""))
-                        .strip()));
+                "conditions", ReportFormats.escape(String.join(" ", conditions).replace("`", "")));
+        parts.put("advice", ReportFormats.escape(String.join(" ", advice.sentences())));
+        parts.put(
+                "pool",
+                advice.pool().isEmpty() ? "" : fill("pool.html", Map.of("yaml", ReportFormats.escape(advice.pool()))));
         parts.put("figures", figures(ours));
         parts.put(
                 "costs",

@@ -5,10 +5,9 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import macfleet.Formats;
-import macfleet.backtest.score.Run;
 import org.apache.commons.text.StringEscapeUtils;
 
-/** Rounded figures and readable policy names for the report, the same in every locale. */
+/** Rounded figures for the report, the same in every locale. */
 final class ReportFormats {
     private ReportFormats() {}
 
@@ -54,30 +53,5 @@ final class ReportFormats {
         String first = time(span.from(), "d MMM yyyy");
         String last = time(span.to() - 1, "d MMM yyyy");
         return first.equals(last) ? first : first + " to " + last;
-    }
-
-    /** A baseline's setting, such as {@code min=2 idle=90m}, as a phrase. One of another form is kept as it is. */
-    static String setting(Run run) {
-        return run.setting()
-                .replaceFirst("^n=(\\d+)$", "always $1")
-                .replaceFirst(
-                        "^day=(\\d+) night=(\\d+) from=(\\d+) hours=(\\d+)$",
-                        "$1 for $4 h from $3:00 UTC on weekdays, else $2")
-                .replaceFirst(
-                        "^min=(\\d+) max=(\\d+) spare=(\\d+) idle=(\\d+)m$",
-                        "$1 to $2 Macs, $3 spare, ended after $4 idle min");
-    }
-
-    /** A policy's descriptive name. */
-    static String policy(Run run) {
-        return switch (run.policy()) {
-            case "queue-10m" -> "Queue scaling, 10 idle minutes";
-            case "queue-24h" -> "Queue scaling, 24 idle hours";
-            case "fixed-tuned" -> "Fixed fleet";
-            case "schedule-tuned" -> "Weekday schedule";
-            case "queue-tuned" -> "Queue scaling, tuned";
-            case "queue-lease-tuned" -> "Lease-aware queue scaling";
-            default -> run.policy();
-        };
     }
 }

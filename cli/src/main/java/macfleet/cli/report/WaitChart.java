@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import macfleet.cli.report.Svg.Scale;
 import org.jspecify.annotations.Nullable;
 
-/** The share of jobs by how long they waited, for macfleet and the cheapest baseline. */
+/** The share of jobs by how long they waited, for macfleet and one baseline. */
 final class WaitChart {
     private static final int TOP = 22;
     private static final int BOTTOM = 190;
@@ -57,7 +57,8 @@ final class WaitChart {
         }
         return (baseline == null
                         ? ""
-                        : Svg.legend("ours", "macfleet", "baseline", ReportFormats.policy(baseline.run())))
+                        : Svg.legend(
+                                "ours", "macfleet", "baseline", baseline.run().policy()))
                 + svg.finish();
     }
 

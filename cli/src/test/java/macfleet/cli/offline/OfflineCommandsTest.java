@@ -186,6 +186,11 @@ class OfflineCommandsTest {
                 "simulate TRACE --wait-cost 0|above 0",
                 "simulate TRACE --time-zone Mars/Olympus|--time-zone",
                 "compare TRACE --config config/pools.yaml --pool linux|is a fleet pool",
+                "compare TRACE --config config/pools.yaml --pool ios --discount 0.4|would never grow",
+                "compare TRACE --discount 44|as in 0.44 or 44%",
+                "compare TRACE --discount NaN|--discount must be",
+                "compare TRACE --today 0|--today must be",
+                "compare TRACE --hosted 10.2|dollars for one minute",
                 "validate missing.yaml|no such file",
                 "simulat|simulate"
             })

@@ -24,6 +24,7 @@ import macfleet.backtest.baselines.Baselines;
 import macfleet.backtest.history.Job;
 import macfleet.backtest.history.Trace;
 import macfleet.backtest.score.LedgerEntry;
+import macfleet.backtest.score.PriceTerms;
 import macfleet.backtest.score.Run;
 import macfleet.backtest.score.Score;
 import org.junit.jupiter.api.Test;
@@ -48,8 +49,8 @@ class HtmlReportTest {
         assertThat(page("ios", mac("macfleet", 900), mac("queue-10m", 3000), mac("schedule-tuned", 1000)))
                 .contains(
                         "In this simulation, macfleet cost $900 including waiting: $100 (10%) less than the best alternative"
-                                + " (weekday schedule).")
-                .contains("$2,100 (70%) less than ordinary queue scaling", "with hindsight");
+                                + " (schedule-tuned).")
+                .contains("$2,100 (70%) less than queue-10m", "with hindsight");
     }
 
     @Test
@@ -66,7 +67,12 @@ class HtmlReportTest {
     @Test
     void jobsThatNeverStartedGetAWarning() throws IOException {
         Run nothing = new Run(
-                "macfleet", "", new Score(0, 0, 0, 0, 0, 0, 0, 2), List.of(), Duration.ZERO, Duration.ofMinutes(110));
+                "macfleet",
+                "",
+                new Score(0, 0, 0, 0, 0, 0, 0, 2, 0, 0),
+                List.of(),
+                Duration.ZERO,
+                Duration.ofMinutes(110));
         assertThat(page("ios", nothing, mac("fixed-tuned", 1000)))
                 .contains("2 jobs never started under macfleet", "Never started", "The pool was empty")
                 .doesNotContain("NaN", "Infinity");
@@ -74,13 +80,20 @@ class HtmlReportTest {
 
     @Test
     void everyBaselineHasAPlainNameAndSetting() {
-        BaselineLimits limits =
-                new BaselineLimits(0.878, 5, 0, 4, 1, Duration.ofMinutes(10), Duration.ofMinutes(110), Duration.ZERO);
-        assertThat(Baselines.tuned(TWO_JOBS, limits, progress -> {}))
+        BaselineLimits limits = new BaselineLimits(
+                new PriceTerms(0.878, 0, 0, 0, 0),
+                5,
+                0,
+                4,
+                1,
+                Duration.ofMinutes(10),
+                Duration.ofMinutes(110),
+                Duration.ZERO);
+        assertThat(Baselines.tuned(TWO_JOBS, limits, Runnable::run, progress -> {}))
                 .isNotEmpty()
                 .allSatisfy(baseline -> {
-                    assertThat(ReportFormats.policy(baseline)).isNotEqualTo(baseline.policy());
-                    assertThat(ReportFormats.setting(baseline)).doesNotContain("=");
+                    assertThat(PolicyNames.kind(baseline)).isNotEqualTo(baseline.policy());
+                    assertThat(PolicyNames.describe(baseline)).doesNotContain("=");
                 });
     }
 
@@ -144,7 +157,7 @@ class HtmlReportTest {
         });
         Run run = new Run("macfleet", "", score(1), ledger, Duration.ofMinutes(10), Duration.ofMinutes(110));
         Path file = folder.resolve("report.html");
-        HtmlReport.write(file, "ios", new Trace(jobs), List.of(run), List.of(), 5);
+        HtmlReport.write(file, "ios", new Trace(jobs), List.of(run), List.of(), Advice.NONE, 5);
 
         assertThat(HostChart.rows(ReportData.of(new Trace(jobs), run).timelines()))
                 .hasSize(12);
@@ -160,6 +173,7 @@ class HtmlReportTest {
                         TWO_JOBS,
                         List.of(mac("macfleet", 1)),
                         List.of(),
+                        Advice.NONE,
                         5))
                 .isInstanceOf(BadInput.class)
                 .hasMessageContaining("its folder does not exist");
@@ -167,7 +181,7 @@ class HtmlReportTest {
 
     private String page(String title, Run... runs) throws IOException {
         Path file = folder.resolve("report.html");
-        HtmlReport.write(file, title, TWO_JOBS, List.of(runs), List.of(), 5);
+        HtmlReport.write(file, title, TWO_JOBS, List.of(runs), List.of(), Advice.NONE, 5);
         return Files.readString(file);
     }
 
@@ -176,7 +190,7 @@ class HtmlReportTest {
     }
 
     private static Score score(double total) {
-        return new Score(total, total - 1, 0.2, 0, 1, 1, 1, 0);
+        return new Score(total, total - 1, 0.2, 0, 1, 1, 1, 0, 0, 0);
     }
 
     private static LedgerEntry entry(long second, LedgerEntry.Event event, int job) {

@@ -1,6 +1,7 @@
 package macfleet.backtest.baselines;
 
 import java.time.Duration;
+import macfleet.backtest.score.PriceTerms;
 
 /**
  * The prices and delays under which a baseline runs.
@@ -10,11 +11,17 @@ import java.time.Duration;
  * @param max the most hosts held at once, scrubbing ones included
  */
 public record BaselineLimits(
-        double pricePerHour,
+        PriceTerms prices,
         double waitCostPerHour,
         int min,
         int max,
         int jobsPerMachine,
         Duration boot,
         Duration scrub,
-        Duration metricDelay) {}
+        Duration metricDelay) {
+
+    /** For a fleet of one size, whatever the pool's limits. */
+    BaselineLimits exactly(int macs) {
+        return new BaselineLimits(prices, waitCostPerHour, macs, macs, jobsPerMachine, boot, scrub, metricDelay);
+    }
+}

@@ -2,6 +2,8 @@ package macfleet.backtest.baselines;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.DoubleConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -17,6 +19,9 @@ import macfleet.backtest.score.Score;
 
 /** Runs the baseline policies on a trace. The tuned ones are optimized on that same trace, in hindsight. */
 public final class Baselines {
+    public static final String FIXED = "fixed-tuned";
+    public static final String LEASE_AWARE = "queue-lease-tuned";
+
     /** Idle times are searched in steps of half an hour, up to a day. */
     private static final int IDLE_STEP_MINUTES = 30;
 
@@ -33,23 +38,34 @@ public final class Baselines {
         this.limits = limits;
     }
 
-    /** Two common defaults, then four policies at the best settings that a short search finds for this trace. */
-    public static List<Run> tuned(Trace trace, BaselineLimits limits, DoubleConsumer progressFrom0To1) {
+    /**
+     * Two common defaults, then four policies at the best settings that a short search finds for this trace. Each setting
+     * is scored with its own best commitment, if the prices offer a choice.
+     */
+    public static List<Run> tuned(
+            Trace trace, BaselineLimits limits, Executor threads, DoubleConsumer progressFrom0To1) {
         Baselines baselines = new Baselines(trace, limits);
         Fixed fixed = baselines.bestFixed();
         List<Supplier<Run>> pending = List.of(
                 () -> baselines.run("queue-10m", new QueueTracking(limits.min(), limits.max(), 0, 10, false)),
                 () -> baselines.run("queue-24h", new QueueTracking(limits.min(), limits.max(), 2, 24 * 60, false)),
-                () -> baselines.run("fixed-tuned", fixed),
+                () -> baselines.run(FIXED, fixed),
                 () -> baselines.run("schedule-tuned", baselines.bestSchedule(fixed.size())),
                 () -> baselines.run("queue-tuned", baselines.bestTracking(fixed.size(), false)),
-                () -> baselines.run("queue-lease-tuned", baselines.bestTracking(fixed.size(), true)));
+                () -> baselines.run(LEASE_AWARE, baselines.bestTracking(fixed.size(), true)));
         List<Run> runs = new ArrayList<>();
-        for (Supplier<Run> next : pending) {
-            runs.add(next.get());
+        for (CompletableFuture<Run> next : pending.stream()
+                .map(run -> CompletableFuture.supplyAsync(run, threads))
+                .toList()) {
+            runs.add(next.join());
             progressFrom0To1.accept((double) runs.size() / pending.size());
         }
         return List.copyOf(runs);
+    }
+
+    /** Whether the run's settings were chosen in hindsight. */
+    public static boolean isTuned(Run run) {
+        return run.policy().endsWith("-tuned");
     }
 
     /** The best fixed size. The other searches derive their starting points and step sizes from it. */
@@ -84,7 +100,13 @@ public final class Baselines {
                 new SearchRange(0, IDLE_STEPS, 4));
         Stream<int[]> starts = Stream.of(1, 4, 12, 24)
                 .flatMap(idle -> Stream.of(size / 4, size / 2).map(min -> new int[] {min, size + size / 8, 0, idle}));
-        return search.best(starts, DESCENTS);
+        if (limits.prices().maxCommitted() == 0) {
+            return search.best(starts, DESCENTS);
+        }
+        // A commitment favours a high minimum, and adds a local minimum at each one.
+        Stream<int[]> committed = IntStream.rangeClosed(10, 16)
+                .mapToObj(sixteenths -> new int[] {size * sixteenths / 16, size + 1 + size / 8, 0, 1});
+        return search.best(Stream.concat(starts, committed), 2 * DESCENTS);
     }
 
     private int smallestMax() {

@@ -7,14 +7,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.function.DoubleConsumer;
-import java.util.stream.Stream;
 import macfleet.Formats;
 import macfleet.backtest.Scenario;
 import macfleet.backtest.history.Trace;
+import macfleet.backtest.score.PriceTerms;
 import macfleet.backtest.score.Run;
 import macfleet.config.DemandSettings;
 import macfleet.config.PoolSettings;
+import macfleet.sim.cloud.AwsBehaviour;
 
 /** Keeps the comparison with the baselines fair: each setting limits both sides, or is ignored for both. */
 public final class Comparison {
@@ -23,12 +25,27 @@ public final class Comparison {
 
     private final PoolSettings given;
     private final Scenario scenario;
+    private final ComparisonOptions options;
     private final String type;
 
-    public Comparison(PoolSettings given, Scenario scenario) {
+    public Comparison(PoolSettings given, Scenario scenario, ComparisonOptions options) {
+        this.options = options;
         this.given = given;
         this.scenario = scenario;
         type = given.typeNames().get(0);
+    }
+
+    public Scenario scenario() {
+        return scenario;
+    }
+
+    public ComparisonOptions options() {
+        return options;
+    }
+
+    /** The most hosts that a policy may hold. */
+    public int maxHosts() {
+        return Math.max(1, Math.min(given.max(), scenario.hostQuota()));
     }
 
     /** The pool for macfleet to run: the user's, without the settings that the baselines cannot follow. */
@@ -58,24 +75,30 @@ public final class Comparison {
                 false);
     }
 
-    /** macfleet's run of {@link #pool}, and then the baselines' under the same prices, delays and limits. */
-    public List<Run> withBaselines(Run ours, Trace trace, DoubleConsumer progressFrom0To1) {
-        int max = Math.max(1, Math.min(given.max(), scenario.hostQuota()));
+    /** The baselines' runs, under the same prices, delays and limits as macfleet's run of {@link #pool}. */
+    public List<Run> baselines(Trace trace, Executor threads, DoubleConsumer progressFrom0To1) {
+        PriceTerms prices = PriceTerms.of(given, pool().price(type));
         BaselineLimits limits = new BaselineLimits(
-                pool().price(type),
+                options.discount() == null ? prices : prices.withChoice(options.discount()),
                 given.waitCostPerHour(),
-                Math.min(given.min(), max),
-                max,
+                Math.min(given.min(), maxHosts()),
+                maxHosts(),
                 given.demand().jobsPerMachine(),
-                ours.boot(),
-                ours.scrub(),
+                requireNonNullElse(scenario.boot(), new AwsBehaviour().macBoot),
+                scenario.scrub(),
                 scenario.metricDelay());
-        return Stream.concat(Stream.of(ours), Baselines.tuned(trace, limits, progressFrom0To1).stream())
-                .toList();
+        List<Run> runs = new ArrayList<>(Baselines.tuned(trace, limits, threads, progressFrom0To1));
+        if (options.todayMacs() != null) {
+            runs.add(TodayFleet.run(trace, limits, options.todayMacs()));
+        }
+        if (options.hostedPerMinute() != null) {
+            runs.add(HostedRunners.run(trace, limits, options.hostedPerMinute()));
+        }
+        return List.copyOf(runs);
     }
 
     /** Sentences that say which settings applied to every policy, and which were ignored. */
-    public List<String> conditions() {
+    public List<String> conditions(Trace trace) {
         List<String> conditions = new ArrayList<>();
         conditions.add("Every policy is held to " + String.join(", ", shared()) + ".");
         List<String> ignored = ignored();
@@ -91,6 +114,16 @@ public final class Comparison {
             conditions.add(
                     "The pool has no demand.queue.running, so macfleet sees only queued jobs, while the baselines"
                             + " see running ones too.");
+        }
+        if (options.discount() != null) {
+            conditions.add("Each policy commits to the number of hosts that suits it best"
+                    + (given.savingsPlan().isPresent() ? ", in place of the pool's savingsPlan." : "."));
+        }
+        if (options.todayMacs() != null) {
+            conditions.add(TodayFleet.condition(trace));
+        }
+        if (options.hostedPerMinute() != null) {
+            conditions.add(HostedRunners.CONDITION);
         }
         return List.copyOf(conditions);
     }
@@ -112,6 +145,9 @@ public final class Comparison {
         }
         if (scenario.prices().containsKey(type)) {
             shared.add("the scenario's price");
+        }
+        if (given.savingsPlan().isPresent() && options.discount() == null) {
+            shared.add("the pool's savingsPlan");
         }
         return shared;
     }

@@ -4,13 +4,13 @@ import static java.util.Comparator.comparingInt;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
-import macfleet.backtest.history.Job;
 import macfleet.backtest.history.Trace;
+import macfleet.backtest.score.Bill;
+import macfleet.backtest.score.HourlyUsage;
 import macfleet.backtest.score.LedgerEntry;
 import macfleet.backtest.score.LedgerEntry.Event;
 import macfleet.backtest.score.Score;
@@ -20,10 +20,8 @@ import macfleet.backtest.score.Score;
  * milliseconds and a search can try thousands of settings.
  */
 final class FleetModel {
-    private static final long DAY = Duration.ofDays(1).toSeconds();
-
     /** A queue that has not cleared this long after the trace ends is reported as left over. */
-    private static final long GRACE_PERIOD = 30 * DAY;
+    static final long GRACE_PERIOD = Duration.ofDays(30).toSeconds();
 
     private static final Comparator<ModelHost> OLDEST_FIRST = comparingInt(host -> host.number);
 
@@ -33,6 +31,7 @@ final class FleetModel {
     private final List<ModelHost> macs = new ArrayList<>();
     private final List<ModelHost> draining = new ArrayList<>();
     private final List<ModelHost> empty = new ArrayList<>();
+    private final HourlyUsage usage = new HourlyUsage();
 
     /** The job counts of the last few minutes, in ring buffers. A policy sees the oldest. */
     private final int[] queuedCounts;
@@ -40,7 +39,11 @@ final class FleetModel {
     private final int[] runningCounts;
     private int oldestCount;
     private long now;
+
+    /** The age of each released host, less every scrub that has begun. */
     private long billedSeconds;
+
+    private long machineSeconds;
     private int allocations;
     private int launches;
     private int peakHosts;
@@ -56,11 +59,16 @@ final class FleetModel {
 
     /** Lets {@code scaler} act once a minute, from the midnight before the first job to the one after the last. */
     static Score replay(Trace trace, BaselineLimits limits, Consumer<FleetModel> scaler, Consumer<LedgerEntry> ledger) {
-        List<Job> jobs = trace.jobs();
-        long end = (jobs.get(jobs.size() - 1).queuedAt() / DAY + 1) * DAY;
+        long end = trace.end().getEpochSecond();
         FleetModel fleet = new FleetModel(trace, limits, ledger);
-        fleet.now = jobs.get(0).queuedAt() / DAY * DAY;
-        while (fleet.now < end || (fleet.queue.notStarted() > 0 && fleet.now < end + GRACE_PERIOD)) {
+        fleet.now = trace.start().getEpochSecond();
+        while (fleet.now < end) {
+            fleet.minute(scaler);
+            if (fleet.now % 3600 == 0) {
+                fleet.usage.endHour(fleet.onDemandSoFar());
+            }
+        }
+        while (fleet.queue.notStarted() > 0 && fleet.now < end + GRACE_PERIOD) {
             fleet.minute(scaler);
         }
         long[] waits = fleet.queue.waits(fleet.now);
@@ -134,6 +142,7 @@ final class FleetModel {
         insert(macs, host);
         queue.open(host, limits.jobsPerMachine());
         launches++;
+        machineSeconds -= now;
         record(Event.LAUNCH, host);
     }
 
@@ -143,6 +152,7 @@ final class FleetModel {
         }
         host.usableAt = now + limits.scrub().toSeconds();
         billedSeconds -= limits.scrub().toSeconds();
+        machineSeconds += now;
         insert(empty, host);
         record(Event.TERMINATE, host);
         return true;
@@ -169,12 +179,18 @@ final class FleetModel {
         hosts.add(-Collections.binarySearch(hosts, host, OLDEST_FIRST) - 1, host);
     }
 
+    private double onDemandSoFar() {
+        long seconds = billedSeconds;
+        for (List<ModelHost> hosts : List.of(macs, draining, empty)) {
+            for (ModelHost host : hosts) {
+                seconds += Math.max(now, host.usableAt) - host.allocatedAt;
+            }
+        }
+        return seconds / 3600.0 * limits.prices().hostPerHour();
+    }
+
     private Score score(long[] waits) {
-        Arrays.sort(waits);
-        double bill = billedSeconds / 3600.0 * limits.pricePerHour();
-        double waitHours = Arrays.stream(waits).sum() / 3600.0;
-        double p95Minutes = waits[(int) (0.95 * (waits.length - 1))] / 60.0;
-        double total = bill + waitHours * limits.waitCostPerHour();
-        return new Score(total, bill, waitHours, p95Minutes, allocations, launches, peakHosts, queue.notStarted());
+        Bill bill = limits.prices().bill(usage, onDemandSoFar(), machineSeconds / 3600.0);
+        return Score.of(bill, waits, limits.waitCostPerHour(), allocations, launches, peakHosts, queue.notStarted());
     }
 }

@@ -1,10 +1,14 @@
 package macfleet.backtest.score;
 
+import java.util.Arrays;
+
 /**
  * The figures of one run: {@code total} is the bill plus the price of {@code waitHours}.
  *
  * @param peakHosts the most hosts held at once, scrubbing ones included, or the most machines of a fleet
  * @param jobsLeft jobs that never started
+ * @param committedHosts the hosts of the Savings Plan that the bill includes
+ * @param volumes dollars for root volumes, which are in neither the bill nor the total
  */
 public record Score(
         double total,
@@ -14,4 +18,31 @@ public record Score(
         int allocations,
         int launches,
         int peakHosts,
-        int jobsLeft) {}
+        int jobsLeft,
+        int committedHosts,
+        double volumes) {
+
+    /** Scores a run from each job's wait in seconds. It sorts {@code waits}. */
+    public static Score of(
+            Bill bill,
+            long[] waits,
+            double waitCostPerHour,
+            int allocations,
+            int launches,
+            int peakHosts,
+            int jobsLeft) {
+        Arrays.sort(waits);
+        double waitHours = Arrays.stream(waits).sum() / 3600.0;
+        return new Score(
+                bill.compute() + waitCostPerHour * waitHours,
+                bill.compute(),
+                waitHours,
+                waits[(int) (0.95 * (waits.length - 1))] / 60.0,
+                allocations,
+                launches,
+                peakHosts,
+                jobsLeft,
+                bill.committedHosts(),
+                bill.volumes());
+    }
+}

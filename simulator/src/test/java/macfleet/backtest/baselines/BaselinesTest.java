@@ -17,6 +17,7 @@ import macfleet.backtest.history.Job;
 import macfleet.backtest.history.Trace;
 import macfleet.backtest.score.LedgerEntry;
 import macfleet.backtest.score.LedgerEntry.Event;
+import macfleet.backtest.score.PriceTerms;
 import macfleet.backtest.score.Run;
 import macfleet.backtest.score.Score;
 import org.junit.jupiter.api.Test;
@@ -27,8 +28,10 @@ class BaselinesTest {
     private static final int DAY = 24 * HOUR;
 
     /** Rent of a dollar a minute makes a bill easy to read. */
+    private static final PriceTerms PRICES = new PriceTerms(60, 6, 0, 0, 0);
+
     private static final BaselineLimits LIMITS =
-            new BaselineLimits(60, 600, 0, 20, 1, Duration.ofMinutes(10), Duration.ofMinutes(110), Duration.ZERO);
+            new BaselineLimits(PRICES, 600, 0, 20, 1, Duration.ofMinutes(10), Duration.ofMinutes(110), Duration.ZERO);
 
     private final List<LedgerEntry> ledger = new ArrayList<>();
 
@@ -99,7 +102,8 @@ class BaselinesTest {
 
     @Test
     void aMacWithTwoSlotsRunsTwoJobsAtOnce() {
-        BaselineLimits twoSlots = new BaselineLimits(60, 600, 0, 20, 2, LIMITS.boot(), LIMITS.scrub(), Duration.ZERO);
+        BaselineLimits twoSlots =
+                new BaselineLimits(PRICES, 600, 0, 20, 2, LIMITS.boot(), LIMITS.scrub(), Duration.ZERO);
 
         FleetModel.replay(new Trace(Collections.nCopies(3, job(HOUR, 30))), twoSlots, new Fixed(1)::scale, ledger::add);
 
@@ -116,7 +120,7 @@ class BaselinesTest {
         Trace trace = GeneratedWorkload.officeHours(1, FRIDAY, 5, 100);
         List<Double> progress = new ArrayList<>();
 
-        List<Run> runs = Baselines.tuned(trace, LIMITS, progress::add);
+        List<Run> runs = Baselines.tuned(trace, LIMITS, Runnable::run, progress::add);
 
         assertThat(runs)
                 .extracting(Run::policy)
@@ -135,9 +139,10 @@ class BaselinesTest {
     @Test
     void everyBaselineKeepsThePoolsMinAllDay() {
         BaselineLimits atLeastThree =
-                new BaselineLimits(60, 600, 3, 20, 1, LIMITS.boot(), LIMITS.scrub(), Duration.ZERO);
+                new BaselineLimits(PRICES, 600, 3, 20, 1, LIMITS.boot(), LIMITS.scrub(), Duration.ZERO);
 
-        List<Run> runs = Baselines.tuned(new Trace(List.of(job(HOUR, 5), job(3 * DAY, 5))), atLeastThree, done -> {});
+        List<Run> runs = Baselines.tuned(
+                new Trace(List.of(job(HOUR, 5), job(3 * DAY, 5))), atLeastThree, Runnable::run, done -> {});
 
         assertThat(runs).allSatisfy(run -> assertThat(run.score().bill()).isGreaterThanOrEqualTo(3 * 4 * DAY));
     }
@@ -145,7 +150,7 @@ class BaselinesTest {
     @Test
     void aBaselineSeesTheCountsAsLateAsMacfleetDoes() {
         BaselineLimits late =
-                new BaselineLimits(60, 600, 0, 20, 1, LIMITS.boot(), LIMITS.scrub(), Duration.ofMinutes(3));
+                new BaselineLimits(PRICES, 600, 0, 20, 1, LIMITS.boot(), LIMITS.scrub(), Duration.ofMinutes(3));
 
         FleetModel.replay(
                 new Trace(List.of(job(HOUR, 5))), late, new QueueTracking(0, 20, 0, 10, false)::scale, ledger::add);

@@ -1,0 +1,42 @@
+package macfleet.cli.report;
+
+import macfleet.backtest.baselines.Baselines;
+import macfleet.backtest.baselines.HostedRunners;
+import macfleet.backtest.baselines.TodayFleet;
+import macfleet.backtest.score.Run;
+
+/** The words for each policy. Its name is {@link Run#policy} in the terminal, the report and JSON alike. */
+public final class PolicyNames {
+    private PolicyNames() {}
+
+    /** What a baseline is and how it is set, as a phrase. Empty for macfleet. */
+    public static String describe(Run run) {
+        return run.setting().isEmpty() ? "" : kind(run) + ": " + setting(run);
+    }
+
+    static String kind(Run run) {
+        return switch (run.policy()) {
+            case "queue-10m" -> "ordinary queue scaling";
+            case "queue-24h", "queue-tuned" -> "queue scaling";
+            case Baselines.LEASE_AWARE -> "queue scaling that uses a host's 24 hours";
+            case Baselines.FIXED -> "a fixed fleet";
+            case "schedule-tuned" -> "a weekday schedule";
+            case TodayFleet.POLICY -> "your present fleet";
+            case HostedRunners.POLICY -> "hosted runners";
+            default -> run.policy();
+        };
+    }
+
+    /** A setting such as {@code min=2 idle=90m}, in words. One of another form is kept as it is. */
+    static String setting(Run run) {
+        return run.setting()
+                .replaceFirst("^n=1$", "1 Mac")
+                .replaceFirst("^n=(\\d+)$", "$1 Macs")
+                .replaceFirst("^perMinute=(.*)$", "\\$$1 a minute")
+                .replaceFirst(
+                        "^day=(\\d+) night=(\\d+) from=(\\d+) hours=(\\d+)$", "$1 for $4 h from $3:00 UTC, else $2")
+                .replaceFirst(
+                        "^min=(\\d+) max=(\\d+) spare=(\\d+) idle=(\\d+)m$",
+                        "$1 to $2 Macs, $3 spare, ended after $4 idle min");
+    }
+}

@@ -1,0 +1,188 @@
+package macfleet.cli.offline;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import macfleet.Formats;
+import macfleet.Outcome;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CheapestWayTest {
+    private static final String QUEUE =
+            "demand: {queue: {queued: {namespace: CI, metric: Q}, running: {namespace: CI, metric: R}}}";
+
+    /** Two Macs' work from 01:00 to 23:00. */
+    private static final String BUSY_DAY = "queued_at,duration_seconds\n"
+            + IntStream.range(1, 23)
+                    .mapToObj(hour ->
+                            "2026-03-02T%02d:00:00Z,3000\n".formatted(hour).repeat(2))
+                    .collect(joining());
+
+    private static final String ONE_JOB =
+            "queued_at,started_at,duration_seconds\n2026-03-02T09:00:00Z,2026-03-02T09:30:00Z,601\n";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void thePastedPoolKeepsTheUsersKeysAndGivesTheSameTotal() throws IOException {
+        Path trace = write("jobs.csv", BUSY_DAY);
+        Path config = write("pools.yaml", """
+                defaults:
+                  drain: stop-agent
+                pools:
+                  other: &mac {kind: mac, instanceTypes: [mac2-m2.metal], max: 1}
+                  ios:
+                    <<: *mac
+                    max: 4
+                    observe: true
+                    prices:
+                    tags: {team: "<b>", code: 010}
+                    savingsPlan: {hosts: 4, discount: 0.1, until: 2020-01-01}
+                """ + "    " + QUEUE);
+        Path report = folder.resolve("report.html");
+
+        String out = Outcome.of(
+                        "compare",
+                        trace,
+                        "--config",
+                        config,
+                        "--pool",
+                        "ios",
+                        "--wait-cost",
+                        30,
+                        "--discount",
+                        "44%",
+                        "--today",
+                        5,
+                        "--hosted",
+                        0.102,
+                        "--report",
+                        report)
+                .out();
+
+        Path pasted = write("pasted.yaml", out.substring(out.indexOf("# For config/pools.yaml")));
+        assertThat(pasted)
+                .content()
+                .contains("discount: 0.44}", "code: '010'", "observe: true", "waitCostPerHour: 30")
+                .doesNotContain("other");
+        assertThat(Outcome.of("validate", pasted).code()).isZero();
+        JsonNode replay =
+                Outcome.of("simulate", trace, "--config", pasted, "--json").json();
+        double total = replay.get("total").asDouble();
+        int hosts = replay.get("committedHosts").asInt();
+        assertThat(out.lines().filter(line -> line.startsWith("macfleet  ")))
+                .singleElement()
+                .asString()
+                .contains(Formats.dollars(total));
+        String[] shared = {
+            "us-east-1 On-Demand",
+            "commit to " + hosts + " hosts: a Savings Plan of " + Formats.dollars(hosts * 0.878 * 0.56) + " an hour",
+            "If the load fell by half",
+            "your present fleet: 5 Macs",
+            "hosted runners: $0.102 a minute",
+            "queue-lease-tuned",
+            "waits are simulated",
+            "A fixed fleet is the better choice for these jobs: 2 Macs with 2 committed"
+        };
+        assertThat(out).contains(shared).contains("less than today's 5 Macs");
+        assertThat(report).content().contains(shared).contains("team: &quot;&lt;b&gt;");
+    }
+
+    @Test
+    void everyPolicyHasItsCommitmentAndItsVolumesInJson() throws IOException {
+        JsonNode runs = Outcome.of(
+                        "compare",
+                        write("jobs.csv", BUSY_DAY),
+                        "--discount",
+                        0.44,
+                        "--today",
+                        3,
+                        "--hosted",
+                        0.1,
+                        "--json")
+                .json();
+
+        assertThat(runs.findValuesAsText("policy")).startsWith("macfleet").endsWith("today", "hosted");
+        assertThat(runs).allMatch(run -> run.has("committedHosts") && run.has("volumes"));
+        assertThat(runs.at("/7/bill").asDouble()).isCloseTo(3 * 24 * 0.878 * 0.56, within(0.01));
+        assertThat(runs.at("/8/total").asDouble()).isEqualTo(220);
+        assertThat(runs.at("/0/halfLoad/bill").asDouble()).isGreaterThanOrEqualTo(23.6);
+    }
+
+    @Test
+    void aTeamWithOneJobIsToldToUseHostedRunnersAndCommitToNothing() throws IOException {
+        String out = Outcome.of(
+                        "compare",
+                        write("jobs.csv", ONE_JOB),
+                        "--discount",
+                        0.05,
+                        "--today",
+                        1,
+                        "--hosted",
+                        0.1,
+                        "--wait-cost",
+                        1)
+                .out();
+
+        assertThat(out)
+                .contains("Hosted runners are the better choice for these jobs: $0.10 a minute, for a total of $1.10.")
+                .contains("Today's waits are the history's own.", "commit to nothing")
+                .containsPattern("today +\\$20.02 +0.5 +30.0 +\\$20.52")
+                .doesNotContain("savingsPlan");
+    }
+
+    @Test
+    void aBudgetBelowTheCommitmentIsRaisedAndTheOutputSaysSo() throws IOException {
+        String out = Outcome.of(
+                        "compare",
+                        write("jobs.csv", BUSY_DAY),
+                        "--discount",
+                        0.44,
+                        "--config",
+                        pool("instanceTypes: [mac2-m2.metal], max: 2, monthlyBudget: 100, " + QUEUE))
+                .out();
+
+        assertThat(out).contains("over your monthlyBudget of $100.00");
+        assertThat(Outcome.of("validate", write("pasted.yaml", out.substring(out.indexOf("# For config"))))
+                        .code())
+                .isZero();
+    }
+
+    @Test
+    void anotherTypeUsesAPlanByItsPrice() throws IOException {
+        Path config = pool(
+                "instanceTypes: [mac2.metal, mac2-m2.metal], prices: {mac2.metal: 1, mac2-m2.metal: 3}, min: 1, max: 1, savingsPlan: {hosts: 1, discount: 0.5}");
+
+        JsonNode run = Outcome.of(
+                        "simulate",
+                        write("jobs.csv", ONE_JOB),
+                        "--config",
+                        config,
+                        "--scenario",
+                        write("scenario.yaml", "shortages: [{type: mac2.metal}]"),
+                        "--json")
+                .json();
+
+        // The dearer host is scrubbed as its 24 hours end. The plan pays for one of its three dollars an hour.
+        double hours = 24 - 110 / 60.0;
+        assertThat(run.get("bill").asDouble()).isCloseTo(24 * 0.5 + hours * (3 - 1), within(0.5));
+        assertThat(run.get("volumes").asDouble()).isCloseTo(hours * 16 / 730, within(0.01));
+        assertThat(run.get("committedHosts").asInt()).isOne();
+    }
+
+    private Path pool(String keys) throws IOException {
+        return write("pools.yaml", "pools: {ios: {kind: mac, drain: stop, " + keys + "}}");
+    }
+
+    private Path write(String name, String text) throws IOException {
+        return Files.writeString(folder.resolve(name), text);
+    }
+}

@@ -1,0 +1,68 @@
+package macfleet.backtest.baselines;
+
+import java.util.ArrayList;
+import java.util.List;
+import macfleet.Formats;
+import macfleet.backtest.history.Job;
+import macfleet.backtest.history.Trace;
+import macfleet.backtest.score.HourlyUsage;
+import macfleet.backtest.score.LedgerEntry;
+import macfleet.backtest.score.Run;
+import macfleet.backtest.score.Score;
+
+/** The fixed fleet that a team has now. A job waits as long as the history says, or else as long as in a replay. */
+public final class TodayFleet {
+    public static final String POLICY = "today";
+
+    private TodayFleet() {}
+
+    /** Its ledger holds only the jobs' starts. */
+    static Run run(Trace trace, BaselineLimits limits, int macs) {
+        BaselinePolicy fixed = new BaselinePolicy.Fixed(macs);
+        List<LedgerEntry> replayed = new ArrayList<>();
+        FleetModel.replay(trace, limits.exactly(macs), fixed::scale, replayed::add);
+        List<LedgerEntry> modelStarts = replayed.stream()
+                .filter(entry -> entry.event() == LedgerEntry.Event.START)
+                .toList();
+        List<LedgerEntry> ledger = new ArrayList<>();
+        long[] waits = new long[trace.jobs().size()];
+        for (int index = 0; index < waits.length; index++) {
+            Job job = trace.jobs().get(index);
+            Integer recorded = job.recordedWaitSeconds();
+            // A replay starts jobs in order, so any that it leaves over are the last.
+            if (recorded != null || index < modelStarts.size()) {
+                waits[index] =
+                        recorded != null ? recorded : modelStarts.get(index).time() - job.queuedAt();
+                ledger.add(new LedgerEntry(job.queuedAt() + waits[index], LedgerEntry.Event.START, "", index + 1));
+            } else {
+                waits[index] = trace.end().getEpochSecond() + FleetModel.GRACE_PERIOD - job.queuedAt();
+            }
+        }
+        long hours = trace.period().toHours();
+        double perHour = macs * limits.prices().hostPerHour();
+        Score score = Score.of(
+                limits.prices()
+                        .bill(HourlyUsage.steady(trace.period(), perHour), hours * perHour, (double) hours * macs),
+                waits,
+                limits.waitCostPerHour(),
+                macs,
+                macs,
+                macs,
+                waits.length - ledger.size());
+        return new Run(POLICY, fixed.setting(), score, ledger, limits.boot(), limits.scrub());
+    }
+
+    /** A sentence that says where the waits come from. */
+    static String condition(Trace trace) {
+        long missing = trace.jobs().stream()
+                .filter(job -> job.recordedWaitSeconds() == null)
+                .count();
+        if (missing == trace.jobs().size()) {
+            return "The history does not show how long jobs waited, so today's waits are simulated.";
+        }
+        return "Today's waits are the history's own"
+                + (missing == 0
+                        ? "."
+                        : ", and simulated for " + Formats.count(missing, "job") + " with none recorded.");
+    }
+}
