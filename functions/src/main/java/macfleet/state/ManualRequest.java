@@ -33,17 +33,18 @@ public sealed interface ManualRequest {
         public ManualOverride applyTo(ManualOverride before) {
             boolean paused = before.mode() == ManualOverride.Mode.PAUSE;
             boolean resumes = mode == ManualOverride.Mode.FOLLOW_DEMAND;
-            if (before.at().isAfter(at) || (resumes && before.at().equals(at))) {
+            if (before.at().isAfter(at)) {
                 return before;
             }
             ManualOverride sized =
                     paused ? before.beforePause() : before.until() == null ? null : before.with(List.of(), Map.of());
             if (resumes && paused && sized != null) {
+                // Dated just after this request, so that a retry of it does not end the size too.
                 return new ManualOverride(
                         sized.mode(),
                         sized.size(),
                         false,
-                        at,
+                        at.plusNanos(1),
                         sized.until(),
                         null,
                         before.bookings(),

@@ -94,6 +94,10 @@ public final class StateTable {
         return states.write(pool, version, state);
     }
 
+    public ManualOverride request(String pool) {
+        return requests.get(pool).orElse(ManualOverride.NONE);
+    }
+
     /** Tells whether the request changed anything. */
     public boolean saveRequest(String pool, ManualRequest request) {
         return requests.update(pool, before -> request.applyTo(before.orElse(ManualOverride.NONE)));

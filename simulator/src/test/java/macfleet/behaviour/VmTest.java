@@ -72,8 +72,8 @@ class VmTest extends ConnectorStackTest {
     @Test
     void aJobThatNamesNoImageIsNeverGivenAnotherImagesIdleVm() {
         startReady("github", 1);
-        job("xcode-16", ofMinutes(1));
-        minutes(10);
+        IntStream.range(0, 6).forEach(job -> job("xcode-16", ofMinutes(1)));
+        minutes(15);
         job("xcode-26", ofHours(1));
         minutes(3);
         assertThat(agent(launched.get(0)).idleImages()).containsExactly(OLD);

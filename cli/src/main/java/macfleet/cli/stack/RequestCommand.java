@@ -86,7 +86,7 @@ abstract class RequestCommand extends StackCommand {
         }
         ManualRequest request =
                 requireNonNull(ManualInput.parse(input, services.now()).request());
-        ManualOverride before = services.table().live().request(pool);
+        ManualOverride before = services.table().request(pool);
         String was = before.describe(services.now());
         ManualOverride after = request.applyTo(before);
         String stored = "The request is stored";

@@ -63,7 +63,8 @@ public final class AcceptStep {
         if (request instanceof ManualRequest.SetMode) {
             return;
         }
-        ManualOverride standing = services.table().live().request(pool);
+        ManualOverride standing = services.table().request(pool);
+
         if (deployment.pool(pool).isEmpty()
                 || standing.mode() == ManualOverride.Mode.RETIRE
                 || standing.mode() == ManualOverride.Mode.DISOWN) {
