@@ -89,7 +89,7 @@ final class DemandSection {
             Optional<String> name = item.require("name", "add the CloudWatch alarm's name")
                     .matching(ALARM_NAME, "use the alarm's name, of up to 255 characters, and not its ARN");
             int step = item.either("add", "remove")
-                    .map(key -> key.integer(1, PoolSection.MAX_SIZE).orElse(1)
+                    .map(key -> key.integer(1, PoolSettings.MAX_SIZE).orElse(1)
                             * (key.name().equals("add") ? 1 : -1))
                     .orElse(0);
             Duration every = item.get("every")

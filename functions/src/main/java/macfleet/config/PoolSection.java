@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads one pool. An invalid value gets a placeholder so that parsing continues; the file's check then fails. */
 final class PoolSection {
     /** One pass lists and plans a whole pool. A larger size is probably a typo. */
-    static final int MAX_SIZE = 2_000;
 
     /** EC2 allows 50 on a resource, and macfleet adds its own. */
     private static final int MAX_TAGS = 40;
@@ -93,8 +92,8 @@ final class PoolSection {
         declared.ifPresent(kind -> rejectKeysOfOtherKind(pool, kind));
 
         int max = pool.require("max", "add the most machines that it may hold, as in 'max: 5'")
-                .integer(0, MAX_SIZE)
-                .orElse(MAX_SIZE);
+                .integer(0, PoolSettings.MAX_SIZE)
+                .orElse(PoolSettings.MAX_SIZE);
         ConnectorSettings connector = ConnectorSection.read(pool, types);
         DemandSettings written = DemandSection.read(pool.get("demand"), max);
         DemandSettings demand = connector == null
@@ -151,7 +150,7 @@ final class PoolSection {
     }
 
     static int floor(YamlNode min, int max) {
-        int floor = min.integer(0, MAX_SIZE).orElse(0);
+        int floor = min.integer(0, PoolSettings.MAX_SIZE).orElse(0);
         if (floor > max) {
             min.reject("min " + floor + " is above the pool's max " + max + "; lower min or raise max");
         }

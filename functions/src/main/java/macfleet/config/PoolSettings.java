@@ -46,6 +46,8 @@ public record PoolSettings(
         boolean observe,
         List<String> assumedPrices,
         RenewalSettings renewal) {
+    /** The largest {@code max}, and so the limit of every other size. */
+    public static final int MAX_SIZE = 2_000;
 
     /** An entry of {@code instanceTypes}. */
     public record MachineType(String type, int weight) {}

@@ -1,8 +1,11 @@
 package macfleet.config;
 
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.regex.Pattern;
+import macfleet.BadInput;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +16,28 @@ import org.jspecify.annotations.Nullable;
  */
 public record SavingsPlan(
         int hosts, double discount, @Nullable LocalDate until) {
+    /** A {@code monthlyBudget} must cover the commitment for this many hours. */
+    public static final int LONGEST_MONTH_HOURS = 31 * 24;
+
+    /** AWS advertises no Savings Plan with a larger one. */
+    private static final double MOST_DISCOUNT = 0.72;
+
+    private static final Pattern DISCOUNT = Pattern.compile("(\\d{0,3}\\.)?\\d{1,9}( ?%)?");
+
+    /** Reads a share or a percentage, or throws {@link BadInput}. */
+    public static double parseDiscount(String text) {
+        double share = DISCOUNT.matcher(text).matches()
+                ? new BigDecimal(text.replace("%", "").strip())
+                        .movePointLeft(text.endsWith("%") ? 2 : 0)
+                        .doubleValue()
+                : 0;
+        if (share <= 0 || share > MOST_DISCOUNT) {
+            throw new BadInput("it cannot be '" + text + "'; write a share above 0 and up to " + MOST_DISCOUNT
+                    + ", as in 0.44 or 44%");
+        }
+        return share;
+    }
+
     public Instant end() {
         return until == null ? Instant.MAX : until.atStartOfDay().toInstant(ZoneOffset.UTC);
     }

@@ -2,19 +2,12 @@ package macfleet.config;
 
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
-import java.util.regex.Pattern;
 import macfleet.BadInput;
 import macfleet.Formats;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a pool's {@code savingsPlan}. */
 final class SavingsPlanSection {
-    /** AWS advertises no Savings Plan with a larger one. */
-    private static final double MOST_DISCOUNT = 0.72;
-
-    private static final int LONGEST_MONTH_HOURS = 31 * 24;
-    private static final Pattern DISCOUNT = Pattern.compile("(\\d{0,3}\\.)?\\d{1,9}( ?%)?");
-
     private SavingsPlanSection() {}
 
     /** {@code hostPrice} is that of the pool's first type, if it has one. */
@@ -32,34 +25,23 @@ final class SavingsPlanSection {
         }
         SavingsPlan plan = new SavingsPlan(
                 section.require("hosts", "add how many hosts the commitment pays for, as in 'hosts: 8'")
-                        .integer(1, PoolSection.MAX_SIZE)
+                        .integer(1, PoolSettings.MAX_SIZE)
                         .orElse(0),
                 section.require("discount", "add its discount off the On-Demand price, as in 'discount: 0.44'")
-                        .as(SavingsPlanSection::discount)
+                        .as(SavingsPlan::parseDiscount)
                         .orElse(1.0),
                 section.get("until").as(SavingsPlanSection::date).orElse(null));
         if (hostPrice == null) {
             section.reject("savingsPlan needs the On-Demand price of the pool's first type; add it under prices");
             return plan;
         }
-        double monthly = plan.perHour(hostPrice) * LONGEST_MONTH_HOURS;
+        double monthly = plan.perHour(hostPrice) * SavingsPlan.LONGEST_MONTH_HOURS;
         YamlNode budget = pool.get("monthlyBudget");
         if (budget.positiveNumber().filter(dollars -> dollars < monthly).isPresent()) {
             budget.reject("monthlyBudget includes the Savings Plan, which alone costs " + Formats.dollars(monthly)
                     + " in a month of 31 days; raise it");
         }
         return plan;
-    }
-
-    private static double discount(String text) {
-        double share = DISCOUNT.matcher(text).matches()
-                ? Double.parseDouble(text.replace("%", "")) / (text.endsWith("%") ? 100 : 1)
-                : 0;
-        if (share <= 0 || share > MOST_DISCOUNT) {
-            throw new BadInput("it cannot be '" + text + "'; write a share above 0 and up to " + MOST_DISCOUNT
-                    + ", as in 0.44 or 44%");
-        }
-        return share;
     }
 
     private static LocalDate date(String text) {

@@ -90,7 +90,7 @@ final class TypesSection {
             YamlNode name =
                     item.isMap() ? item.keys("type", "weight").require("type", "write {type: NAME, weight: N}") : item;
             int weight = item.isMap()
-                    ? item.get("weight").integer(1, PoolSection.MAX_SIZE).orElse(1)
+                    ? item.get("weight").integer(1, PoolSettings.MAX_SIZE).orElse(1)
                     : 1;
             Optional<String> type = name.text().map(text -> text.toLowerCase(Locale.ROOT));
             type.ifPresent(text -> listed.add(new Entry(item, text, weight)));

@@ -1,19 +1,15 @@
 package macfleet.cli.offline;
 
-import java.math.BigDecimal;
 import macfleet.BadInput;
 import macfleet.Formats;
 import macfleet.backtest.baselines.ComparisonOptions;
+import macfleet.config.PoolSettings;
+import macfleet.config.SavingsPlan;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that add to what {@code compare} weighs. */
 final class AlternativeOptions {
-    /** The limits of a pool's {@code max} and of its {@code savingsPlan.discount}. */
-    private static final int MOST_MACS = 2_000;
-
-    private static final double MOST_DISCOUNT = 0.72;
-
     /** Far above any vendor's price, so a larger one is in cents or for an hour. */
     private static final double MOST_A_MINUTE = 5;
 
@@ -39,25 +35,21 @@ final class AlternativeOptions {
     String discount;
 
     ComparisonOptions read() {
-        if (today != null && (today < 1 || today > MOST_MACS)) {
-            throw new BadInput("--today must be a number of Macs from 1 to " + MOST_MACS);
+        if (today != null && (today < 1 || today > PoolSettings.MAX_SIZE)) {
+            throw new BadInput("--today must be a number of Macs from 1 to " + PoolSettings.MAX_SIZE);
         }
         if (hosted != null && !(hosted > 0 && hosted < MOST_A_MINUTE)) {
             throw new BadInput("--hosted must be dollars for one minute, above 0 and below "
                     + Formats.dollars(MOST_A_MINUTE) + ", as in 0.102");
         }
-        return new ComparisonOptions(today, hosted, discount == null ? null : share(discount));
+        return new ComparisonOptions(today, hosted, discount == null ? null : parseDiscount(discount));
     }
 
-    private static double share(String text) {
-        double share = text.matches("(\\d{0,3}\\.)?\\d{1,9}%?")
-                ? new BigDecimal(text.replace("%", ""))
-                        .movePointLeft(text.endsWith("%") ? 2 : 0)
-                        .doubleValue()
-                : 0;
-        if (share <= 0 || share > MOST_DISCOUNT) {
-            throw new BadInput("--discount must be a share above 0 and up to " + MOST_DISCOUNT + ", as in 0.44 or 44%");
+    private static double parseDiscount(String text) {
+        try {
+            return SavingsPlan.parseDiscount(text);
+        } catch (BadInput e) {
+            throw new BadInput("--discount: " + e.getMessage());
         }
-        return share;
     }
 }

@@ -15,7 +15,6 @@ import org.apache.commons.lang3.StringUtils;
 /** How to run macfleet as a comparison did: what to commit to, what to ask AWS for, and the pool to paste. */
 final class ComparisonAdvice {
     private static final int HOURS_A_YEAR = 365 * 24;
-    private static final int LONGEST_MONTH_HOURS = 31 * 24;
 
     private ComparisonAdvice() {}
 
@@ -39,9 +38,9 @@ final class ComparisonAdvice {
         double commitment = pool.savingsPlan()
                 .map(plan -> plan.perHour(pool.firstTypePrice()))
                 .orElse(0.0);
-        if (budget != null && budget < commitment * LONGEST_MONTH_HOURS) {
+        if (budget != null && budget < commitment * SavingsPlan.LONGEST_MONTH_HOURS) {
             double needed = Math.ceil(
-                    result.ours().run().score().bill() / trace.period().toHours() * LONGEST_MONTH_HOURS);
+                    result.ours().run().score().bill() / trace.period().toHours() * SavingsPlan.LONGEST_MONTH_HOURS);
             yaml.set("monthlyBudget", needed);
             sentences.add("The commitment alone is over your monthlyBudget of " + Formats.dollars(budget)
                     + ", so the pool below raises that to " + Formats.dollars(needed) + ", this bill for 31 days.");

@@ -188,7 +188,7 @@ class OfflineCommandsTest {
                 "compare TRACE --config config/pools.yaml --pool linux|is a fleet pool",
                 "compare TRACE --config config/pools.yaml --pool ios --discount 0.4|would never grow",
                 "compare TRACE --discount 44|as in 0.44 or 44%",
-                "compare TRACE --discount NaN|--discount must be",
+                "compare TRACE --discount NaN|--discount: it cannot be 'NaN'",
                 "compare TRACE --today 0|--today must be",
                 "compare TRACE --hosted 10.2|dollars for one minute",
                 "validate missing.yaml|no such file",
