@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.POJONode;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import macfleet.Json;
 import macfleet.Outcome;
+import macfleet.backtest.history.TraceFile;
 import macfleet.cli.jobs.StandInApi.Answer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -124,6 +127,21 @@ class BuildkiteJobsTest {
         assertThat(all.err()).contains("1 job that never ran", "--queue ios --label xcode=16 (1 job)");
         assertThat(export("acme --queue default").out().lines()).hasSize(2);
         assertThat(export("typo").err()).contains("answered 404", "read_builds");
+    }
+
+    @Test
+    void aQueueThatLooksLikeAFormulaStillMatchesAFilter() throws IOException {
+        List<String> queues = List.of("-ios", "=ios", "+ios", "@ios", "a;-b");
+        queues.forEach(queue -> build(START.minus(ofDays(1)), "queue=" + queue));
+        Path file = Files.writeString(folder.resolve("jobs.csv"), export("acme").out());
+
+        assertThat(file).content().contains("'=ios");
+        for (String queue : queues) {
+            TraceFile.Options filter = new TraceFile.Options(List.of(), queue, true, null, null);
+            assertThat(TraceFile.read(file, filter, note -> {}).jobs())
+                    .as(queue)
+                    .hasSize(1);
+        }
     }
 
     @Test

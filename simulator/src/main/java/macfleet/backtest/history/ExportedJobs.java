@@ -29,7 +29,10 @@ public final class ExportedJobs {
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u202a-\\u202e\\u2066-\\u2069]");
 
     /** Where a spreadsheet would see a formula. In many locales it starts a new cell at a semicolon. */
-    private static final Pattern FORMULA = Pattern.compile("(^|;)(?=[\\s\"]*[=+@-])");
+    private static final String BEFORE_FORMULA = "(?=[\\s\"]*[=+@-])";
+
+    private static final Pattern FORMULA = Pattern.compile("(^|;)" + BEFORE_FORMULA);
+    private static final Pattern ESCAPED_FORMULA = Pattern.compile("(^|;)'" + BEFORE_FORMULA);
 
     private record Row(CiJob job, Instant started, Instant finished, String queue, List<String> labels) {}
 
@@ -141,6 +144,11 @@ public final class ExportedJobs {
 
     private static String cell(@Nullable String text) {
         return text == null ? "" : FORMULA.matcher(plain(text)).replaceAll("$1'");
+    }
+
+    /** A cell's text, without the {@code '} that keeps it from being a formula. */
+    static String unescape(String cell) {
+        return ESCAPED_FORMULA.matcher(cell).replaceAll("$1");
     }
 
     private static String plain(String text) {
