@@ -3,6 +3,8 @@ package macfleet.backtest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import macfleet.backtest.history.Trace;
+import macfleet.config.PoolSettings;
 import macfleet.sim.ci.Incident;
 import macfleet.sim.cloud.AwsBehaviour;
 import macfleet.sim.cloud.CapacityLimits;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * What a replay assumes about AWS, beyond the pool's own settings. Times count from the start of the run.
  *
  * @param boot the boot time, or null for the default of the pool's kind
+ * @param vmSlowdown how many times as long a job takes in a VM as in the history
  * @param zones the Availability Zones of the simulated Region
  */
 public record Scenario(
@@ -20,6 +23,7 @@ public record Scenario(
         Duration scrub,
         Duration metricDelay,
         int hostQuota,
+        double vmSlowdown,
         Map<String, Price> prices,
         List<ReservedCapacity> reservations,
         List<ShortagePeriod> shortages,
@@ -33,12 +37,18 @@ public record Scenario(
             new AwsBehaviour().scrub,
             Duration.ZERO,
             Integer.MAX_VALUE,
+            2,
             Map.of(),
             List.of(),
             List.of(),
             List.of(),
             List.of(),
             SimAccount.ZONES);
+
+    /** The history's jobs, each as long as it takes in the pool. */
+    public Trace jobsIn(PoolSettings pool, Trace history) {
+        return pool.demand().vms().isPresent() ? history.slowedBy(vmSlowdown) : history;
+    }
 
     /** Dollars an hour. */
     public record Price(double onDemand, double spot) {}

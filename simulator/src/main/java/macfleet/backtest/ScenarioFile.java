@@ -30,6 +30,9 @@ public final class ScenarioFile {
     private static final int MAX_COUNT = 100_000;
     private static final int MAX_INCIDENT_COUNT = 1_000_000;
 
+    /** A larger one is a percentage. */
+    private static final int MAX_VM_SLOWDOWN = 10;
+
     private static final Pattern ZONE = Pattern.compile("[a-z]{2,4}(-[a-z]+)+-\\d[a-z]");
 
     private final PoolSettings pool;
@@ -51,6 +54,7 @@ public final class ScenarioFile {
                         "scrub",
                         "metricDelay",
                         "hostQuota",
+                        "vmSlowdown",
                         "prices",
                         "reservations",
                         "shortages",
@@ -64,6 +68,7 @@ public final class ScenarioFile {
                 root.get("scrub").duration(ofMinutes(1), ofHours(12)).orElse(Scenario.DEFAULT.scrub()),
                 root.get("metricDelay").duration(Duration.ZERO, ofMinutes(9)).orElse(Duration.ZERO),
                 root.get("hostQuota").integer(0, MAX_COUNT).orElse(Integer.MAX_VALUE),
+                reader.vmSlowdown(root.get("vmSlowdown")),
                 reader.prices(root.get("prices")),
                 root.get("reservations").items().stream()
                         .map(reader::reservation)
@@ -76,6 +81,17 @@ public final class ScenarioFile {
                 reader.zones());
         file.check();
         return scenario;
+    }
+
+    private double vmSlowdown(YamlNode node) {
+        double factor = node.number().orElse(Scenario.DEFAULT.vmSlowdown());
+        if (node.present() && pool.demand().vms().isEmpty()) {
+            node.reject("pool " + pool.name() + " has no vms, so no job runs in a VM; remove vmSlowdown");
+        } else if (factor < 1 || factor > MAX_VM_SLOWDOWN) {
+            node.reject("vmSlowdown cannot be " + node.text().orElseThrow()
+                    + "; say how many times as long a job takes in a VM, from 1 to " + MAX_VM_SLOWDOWN + ", as in 1.5");
+        }
+        return factor;
     }
 
     private Map<String, Scenario.Price> prices(YamlNode section) {

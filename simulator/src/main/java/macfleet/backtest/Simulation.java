@@ -56,8 +56,8 @@ public final class Simulation {
     private final BillingLedger ledger;
 
     /** Throws {@link BadInput} if the pool could never run a job. */
-    public Simulation(Trace trace, PoolSettings given, Scenario scenario, ClientDecorator decorator) {
-        this.trace = trace;
+    public Simulation(Trace history, PoolSettings given, Scenario scenario, ClientDecorator decorator) {
+        this.trace = scenario.jobsIn(given, history);
         this.pool = replayed(given);
         DemandSettings demand = pool.demand();
         if (pool.min() == 0

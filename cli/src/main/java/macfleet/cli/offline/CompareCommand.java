@@ -45,19 +45,23 @@ public final class CompareCommand implements Runnable {
         }
         Comparison comparison = new Comparison(given, readScenario(given), added);
         ReplayOptions.noteSilentAlarms(comparison.pool(), comparison.scenario(), terminal);
-        Trace trace = options.readTrace(terminal);
+        Trace trace = options.readTrace(given, terminal);
         ComparisonResult result =
                 terminal.withProgress("Comparing", progress -> ComparisonRunner.run(comparison, trace, progress));
         RunSummary.warn(terminal, result.ours());
 
-        List<String> conditions = new ArrayList<>(comparison.conditions(trace));
-        conditions.add(0, PriceNote.of(comparison.pool(), comparison.scenario(), added.discount()));
+        VmSummary vms = new VmSummary(given, comparison.scenario(), trace);
+        List<String> conditions = new ArrayList<>();
+        conditions.add(PriceNote.of(comparison.pool(), comparison.scenario(), added.discount()));
+        conditions.addAll(vms.sentences());
+        conditions.addAll(comparison.conditions(trace));
         Advice advice = ComparisonAdvice.of(options, given, comparison, trace, result);
-        options.writeReport(trace, result.runs(), conditions, advice, given, terminal);
+        options.writeReport(
+                comparison.scenario().jobsIn(given, trace), result.runs(), conditions, advice, given, terminal);
         boolean committed = added.discount() != null || given.savingsPlan().isPresent();
         if (options.json) {
             conditions.forEach(condition -> terminal.err().println("Note: " + condition));
-            terminal.json(json(result, committed));
+            terminal.json(json(result, committed, vms));
         } else {
             terminal.say(RunSummary.scope(trace, result.pool()));
             conditions.forEach(terminal::say);
@@ -76,9 +80,9 @@ public final class CompareCommand implements Runnable {
         return scenario;
     }
 
-    private static List<ObjectNode> json(ComparisonResult result, boolean committed) {
+    private static List<ObjectNode> json(ComparisonResult result, boolean committed, VmSummary vms) {
         List<ObjectNode> runs = result.runs().stream()
-                .map(run -> RunSummary.json(run, committed))
+                .map(run -> vms.addTo(RunSummary.json(run, committed), run))
                 .toList();
         ComparisonResult.HalfLoad half = result.halfLoad();
         if (half != null) {

@@ -154,10 +154,11 @@ final class ReplayOptions {
                                 + " never fires, since no --scenario file says when it does."));
     }
 
-    Trace readTrace(Terminal terminal) {
+    Trace readTrace(PoolSettings settings, Terminal terminal) {
         return TraceFile.read(
                 trace,
                 new TraceFile.Options(labels, queue, exact, timeZone, dateOrder),
+                settings.demand().vms().orElse(null),
                 note -> terminal.err().println("Note: " + note));
     }
 

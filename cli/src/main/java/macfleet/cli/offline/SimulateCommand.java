@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import macfleet.backtest.Scenario;
 import macfleet.backtest.Simulation;
@@ -42,17 +43,21 @@ public final class SimulateCommand implements Runnable {
         PoolSettings pool = options.readPool();
         Scenario scenario = options.readScenario(pool);
         ReplayOptions.noteSilentAlarms(pool, scenario, terminal);
-        Trace trace = options.readTrace(terminal);
+        Trace trace = options.readTrace(pool, terminal);
         Simulation.ReplayResult result =
                 terminal.withProgress("Replaying", new Simulation(trace, pool, scenario, ClientDecorator.NONE)::run);
         if (ledger != null) {
             OutputFiles.writeLedger(ledger, result.run().ledger());
         }
-        String prices = PriceNote.of(pool, scenario, null);
-        options.writeReport(trace, List.of(result.run()), List.of(prices), Advice.NONE, pool, terminal);
+        VmSummary vms = new VmSummary(pool, scenario, trace);
+        List<String> conditions = new ArrayList<>(vms.sentences());
+        conditions.add(0, PriceNote.of(pool, scenario, null));
+        options.writeReport(
+                scenario.jobsIn(pool, trace), List.of(result.run()), conditions, Advice.NONE, pool, terminal);
         RunSummary.warn(terminal, result);
         if (options.json) {
             ObjectNode json = RunSummary.json(result.run(), pool.savingsPlan().isPresent());
+            vms.addTo(json, result.run());
             json.put("jobsKilled", result.killed());
             ArrayNode alerts = json.putArray("alerts");
             result.alerts()
@@ -68,12 +73,13 @@ public final class SimulateCommand implements Runnable {
                 ObjectNode parts = json.putObject("billByPurchase");
                 result.bill().forEach((part, dollars) -> parts.put(part, RunSummary.round(dollars)));
             }
+            vms.sentences().forEach(sentence -> terminal.err().println("Note: " + sentence));
             terminal.json(json);
         } else {
             terminal.say(RunSummary.scope(trace, pool));
             RunSummary.print(terminal, result, pool);
             RunSummary.line(terminal, "Volumes", result.run().score().volumes(), "");
-            terminal.say(prices);
+            conditions.forEach(terminal::say);
         }
     }
 }

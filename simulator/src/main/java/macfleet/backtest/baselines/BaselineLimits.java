@@ -2,6 +2,7 @@ package macfleet.backtest.baselines;
 
 import java.time.Duration;
 import macfleet.backtest.score.PriceTerms;
+import macfleet.config.VmSettings;
 
 /**
  * The prices and delays under which a baseline runs.
@@ -9,6 +10,7 @@ import macfleet.backtest.score.PriceTerms;
  * @param min the fewest Macs, at most {@code max}
  * @param metricDelay how old the job counts are when a policy sees them
  * @param max the most hosts held at once, scrubbing ones included
+ * @param turnaround from the end of a job until its slot can start another
  */
 public record BaselineLimits(
         PriceTerms prices,
@@ -18,10 +20,31 @@ public record BaselineLimits(
         int jobsPerMachine,
         Duration boot,
         Duration scrub,
-        Duration metricDelay) {
+        Duration metricDelay,
+        Duration turnaround) {
+
+    /** For jobs that run on the Mac itself. */
+    public BaselineLimits(
+            PriceTerms prices,
+            double waitCostPerHour,
+            int min,
+            int max,
+            int jobsPerMachine,
+            Duration boot,
+            Duration scrub,
+            Duration metricDelay) {
+        this(prices, waitCostPerHour, min, max, jobsPerMachine, boot, scrub, metricDelay, Duration.ZERO);
+    }
+
+    /** For jobs that each get a new VM. */
+    BaselineLimits with(VmSettings vms) {
+        return new BaselineLimits(
+                prices, waitCostPerHour, min, max, vms.perMac(), boot, scrub, metricDelay, VmSettings.BOOT);
+    }
 
     /** For a fleet of one size, whatever the pool's limits. */
     BaselineLimits exactly(int macs) {
-        return new BaselineLimits(prices, waitCostPerHour, macs, macs, jobsPerMachine, boot, scrub, metricDelay);
+        return new BaselineLimits(
+                prices, waitCostPerHour, macs, macs, jobsPerMachine, boot, scrub, metricDelay, turnaround);
     }
 }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.DoubleConsumer;
 import macfleet.Formats;
@@ -16,6 +17,7 @@ import macfleet.backtest.score.PriceTerms;
 import macfleet.backtest.score.Run;
 import macfleet.config.DemandSettings;
 import macfleet.config.PoolSettings;
+import macfleet.config.VmSettings;
 import macfleet.sim.cloud.AwsBehaviour;
 
 /** Keeps the comparison with the baselines fair: each setting limits both sides, or is ignored for both. */
@@ -77,19 +79,24 @@ public final class Comparison {
                 given.renewal());
     }
 
-    /** The baselines' runs, under the same prices, delays and limits as macfleet's run of {@link #pool}. */
+    /**
+     * The baselines' runs, under the same prices, delays and limits as macfleet's run of {@link #pool}. Today's fleet and
+     * hosted runners are what a team has without the pool, so its VMs do not apply to them.
+     */
     public List<Run> baselines(Trace trace, Executor threads, DoubleConsumer progressFrom0To1) {
         PriceTerms prices = PriceTerms.of(given, pool().price(type));
+        Optional<VmSettings> vms = given.demand().vms();
         BaselineLimits limits = new BaselineLimits(
                 options.discount() == null ? prices : prices.withChoice(options.discount()),
                 given.waitCostPerHour(),
                 Math.min(given.min(), maxHosts()),
                 maxHosts(),
-                given.demand().jobsPerMachine(),
+                vms.isPresent() ? 1 : given.demand().jobsPerMachine(),
                 requireNonNullElse(scenario.boot(), new AwsBehaviour().macBoot),
                 scenario.scrub(),
                 scenario.metricDelay());
-        List<Run> runs = new ArrayList<>(Baselines.tuned(trace, limits, threads, progressFrom0To1));
+        List<Run> runs = new ArrayList<>(Baselines.tuned(
+                scenario.jobsIn(given, trace), vms.map(limits::with).orElse(limits), threads, progressFrom0To1));
         if (options.todayMacs() != null) {
             runs.add(TodayFleet.run(trace, limits, options.todayMacs()));
         }
@@ -117,6 +124,7 @@ public final class Comparison {
                     "The pool has no demand.queue.running, so macfleet sees only queued jobs, while the baselines"
                             + " see running ones too.");
         }
+        given.demand().vms().map(this::vmConditions).ifPresent(conditions::addAll);
         if (options.discount() != null) {
             conditions.add("Each policy commits to the number of hosts that suits it best"
                     + (given.savingsPlan().isPresent() ? ", in place of the pool's savingsPlan." : "."));
@@ -128,6 +136,20 @@ public final class Comparison {
             conditions.add(HostedRunners.CONDITION);
         }
         return List.copyOf(conditions);
+    }
+
+    private List<String> vmConditions(VmSettings vms) {
+        List<String> conditions = new ArrayList<>();
+        conditions.add("The baselines run the same jobs in VMs too: " + vms.perMac() + " on a Mac, each ready "
+                + VmSettings.BOOT.toSeconds() + " seconds after the last job in its slot.");
+        if (vms.images().size() > 1) {
+            conditions.add("The baselines ignore images, which favours them: any free VM takes any job."
+                    + " Only macfleet has to start the image that a job names.");
+        }
+        if (options.todayMacs() != null) {
+            conditions.add("Today's Macs have no VMs: each runs one job at a time, for as long as in the history.");
+        }
+        return conditions;
     }
 
     private List<String> shared() {

@@ -51,7 +51,7 @@ final class FleetModel {
     private FleetModel(Trace trace, BaselineLimits limits, Consumer<LedgerEntry> ledger) {
         this.limits = limits;
         this.ledger = ledger;
-        this.queue = new JobQueue(trace, ledger);
+        this.queue = new JobQueue(trace, limits.turnaround(), ledger);
         int minutesLate = (int) ((limits.metricDelay().toSeconds() + 59) / 60);
         queuedCounts = new int[minutesLate + 1];
         runningCounts = new int[minutesLate + 1];

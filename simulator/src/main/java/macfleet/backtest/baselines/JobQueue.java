@@ -2,6 +2,7 @@ package macfleet.backtest.baselines;
 
 import static java.util.Comparator.comparingLong;
 
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -16,6 +17,7 @@ final class JobQueue {
     private record JobSlot(ModelHost host, long freeAt) {}
 
     private final List<Job> jobs;
+    private final long turnaround;
     private final Consumer<LedgerEntry> ledger;
     private final PriorityQueue<JobSlot> taken = new PriorityQueue<>(comparingLong(JobSlot::freeAt));
     private final ArrayDeque<JobSlot> free = new ArrayDeque<>();
@@ -25,8 +27,9 @@ final class JobQueue {
     private int started;
     private long clock;
 
-    JobQueue(Trace trace, Consumer<LedgerEntry> ledger) {
+    JobQueue(Trace trace, Duration turnaround, Consumer<LedgerEntry> ledger) {
         this.jobs = trace.jobs();
+        this.turnaround = turnaround.toSeconds();
         this.ledger = ledger;
         this.waits = new long[jobs.size()];
     }
@@ -69,7 +72,7 @@ final class JobQueue {
         long end = clock + job.durationSeconds();
         waits[started++] = clock - job.queuedAt();
         host.idleFrom = Math.max(host.idleFrom, end);
-        taken.add(new JobSlot(host, end));
+        taken.add(new JobSlot(host, end + turnaround));
         jobEnds.add(end);
         ledger.accept(new LedgerEntry(clock, LedgerEntry.Event.START, host.id(), started));
     }

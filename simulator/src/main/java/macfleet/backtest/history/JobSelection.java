@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.UUID;
 import macfleet.BadInput;
 import macfleet.backtest.history.SkippedJobs.SkipReason;
+import macfleet.config.VmSettings;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the jobs that pass the filter, and enforces the size limits. */
@@ -41,6 +42,7 @@ final class JobSelection {
 
     private final RunnerLabels filter;
     private final boolean exact;
+    private final @Nullable VmSettings vms;
     private final List<Job> jobs = new ArrayList<>();
     private final RunnerLabelCounts labelCounts = new RunnerLabelCounts();
     private final SkippedJobs skipped = new SkippedJobs();
@@ -54,7 +56,8 @@ final class JobSelection {
     private QueueTime first = new QueueTime(Long.MAX_VALUE, 0);
     private QueueTime last = new QueueTime(Long.MIN_VALUE, 0);
 
-    JobSelection(TraceFile.Options options) {
+    JobSelection(TraceFile.Options options, @Nullable VmSettings vms) {
+        this.vms = vms;
         filter = RunnerLabels.filterOf(options);
         exact = options.exact();
     }
@@ -134,10 +137,15 @@ final class JobSelection {
 
     /** The message for a user who gave no filter for jobs of several kinds, such as Linux and Mac ones. */
     Optional<String> mixedLabelsWarning() {
-        return labelCounts.hasSeveralKinds() && filter.equals(RunnerLabels.NONE) && !exact
+        boolean mixed = namesAnImage() ? labelCounts.hasSeveralQueues() : labelCounts.hasSeveralKinds();
+        return mixed && filter.equals(RunnerLabels.NONE) && !exact
                 ? Optional.of("these jobs may need different kinds of machine. Choose the pool's, or all with"
                         + " --label '*':" + labelCounts.suggestions())
                 : Optional.empty();
+    }
+
+    private boolean namesAnImage() {
+        return vms != null && labelLists.keySet().stream().map(vms::namedAmong).anyMatch(Optional::isPresent);
     }
 
     /** Fails if no filter was given for a download that mixes jobs of several kinds. */

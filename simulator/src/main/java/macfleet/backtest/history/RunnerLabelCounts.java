@@ -40,6 +40,10 @@ final class RunnerLabelCounts {
                 > 1;
     }
 
+    boolean hasSeveralQueues() {
+        return counts.keySet().stream().map(RunnerLabels::queue).distinct().count() > 1;
+    }
+
     /** One line for each of the most common label sets. */
     String suggestions() {
         return counts.entrySet().stream()

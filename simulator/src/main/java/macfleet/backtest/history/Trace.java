@@ -30,6 +30,21 @@ public record Trace(List<Job> jobs) {
                 .toList());
     }
 
+    /** The same jobs, each taking {@code factor} times as long. */
+    public Trace slowedBy(double factor) {
+        return new Trace(jobs.stream()
+                .map(job -> new Job(
+                        job.queuedAt(),
+                        (int) Math.round(job.durationSeconds() * factor),
+                        job.labels(),
+                        job.recordedWaitSeconds()))
+                .toList());
+    }
+
+    public double runningHours() {
+        return jobs.stream().mapToLong(Job::durationSeconds).sum() / 3600.0;
+    }
+
     private static Instant midnightBefore(Job job) {
         return Instant.ofEpochSecond(job.queuedAt()).truncatedTo(ChronoUnit.DAYS);
     }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import macfleet.BadInput;
+import macfleet.config.VmSettings;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
@@ -59,9 +60,14 @@ public final class TraceFile {
      * @throws BadInput naming the file, the line and the cause
      */
     public static Trace read(Path file, Options options, Consumer<String> notes) {
+        return read(file, options, null, notes);
+    }
+
+    /** Likewise for a pool that may have VMs, which serves jobs of several kinds if they name its images. */
+    public static Trace read(Path file, Options options, @Nullable VmSettings vms, Consumer<String> notes) {
         try (BufferedReader text = open(file)) {
             String prefix = peek(text);
-            JobSelection selection = new JobSelection(options);
+            JobSelection selection = new JobSelection(options, vms);
             if (prefix.startsWith("PK\3\4") || prefix.indexOf('\0') >= 0) {
                 throw new BadInput("this is not text. Save a workbook as CSV, and unpack an archive first");
             } else if (JSON.matcher(prefix).lookingAt()) {

@@ -20,6 +20,7 @@ import macfleet.backtest.score.LedgerEntry.Event;
 import macfleet.backtest.score.PriceTerms;
 import macfleet.backtest.score.Run;
 import macfleet.backtest.score.Score;
+import macfleet.config.VmSettings;
 import org.junit.jupiter.api.Test;
 
 class BaselinesTest {
@@ -108,6 +109,15 @@ class BaselinesTest {
         FleetModel.replay(new Trace(Collections.nCopies(3, job(HOUR, 30))), twoSlots, new Fixed(1)::scale, ledger::add);
 
         assertThat(minutesOf(Event.START)).containsExactly(HOUR, HOUR, HOUR + 30);
+    }
+
+    @Test
+    void aVmSlotTakesItsNextJobAMinuteAfterTheLast() {
+        BaselineLimits vms = LIMITS.with(new VmSettings(2, List.of(), null, null, List.of()));
+
+        FleetModel.replay(new Trace(Collections.nCopies(3, job(HOUR, 30))), vms, new Fixed(1)::scale, ledger::add);
+
+        assertThat(minutesOf(Event.START)).containsExactly(HOUR, HOUR, HOUR + 31);
     }
 
     @Test

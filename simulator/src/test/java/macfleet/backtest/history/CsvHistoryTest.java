@@ -174,7 +174,7 @@ class CsvHistoryTest {
 
     @Test
     void refusesOneJobTooMany() {
-        JobSelection selection = new JobSelection(Options.NONE);
+        JobSelection selection = new JobSelection(Options.NONE, null);
         FilePosition position = new FilePosition(2, "");
         for (int i = 0; i < JobSelection.MAX_JOBS; i++) {
             selection.offer(position, RunnerLabels.NONE, JOB.queuedAt(), 1, null);

@@ -1,0 +1,88 @@
+package macfleet.cli.offline;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import macfleet.Formats;
+import macfleet.backtest.Scenario;
+import macfleet.backtest.baselines.HostedRunners;
+import macfleet.backtest.baselines.TodayFleet;
+import macfleet.backtest.history.Job;
+import macfleet.backtest.history.Trace;
+import macfleet.backtest.score.Run;
+import macfleet.config.PoolSettings;
+import macfleet.config.VmSettings;
+
+/** What a replay assumed about a pool's VMs: how much longer jobs ran, and in which images. It says nothing for other pools. */
+record VmSummary(PoolSettings pool, Scenario scenario, Trace history) {
+    private static final Set<String> WITHOUT_VMS = Set.of(TodayFleet.POLICY, HostedRunners.POLICY);
+    private static final int LABELS_SHOWN = 10;
+
+    List<String> sentences() {
+        return pool.demand().vms().map(vms -> List.of(slowdown(), images(vms))).orElse(List.of());
+    }
+
+    /** Returns {@code json}, which holds the run's other figures. */
+    ObjectNode addTo(ObjectNode json, Run run) {
+        if (pool.demand().vms().isEmpty()) {
+            return json;
+        }
+        boolean inVms = !WITHOUT_VMS.contains(run.policy());
+        return json.put("vmSlowdown", inVms ? scenario.vmSlowdown() : 1)
+                .put("extraRunningHours", inVms ? RunSummary.round(extraHours()) : 0);
+    }
+
+    private double extraHours() {
+        return scenario.jobsIn(pool, history).runningHours() - history.runningHours();
+    }
+
+    private String slowdown() {
+        if (scenario.vmSlowdown() == 1) {
+            return "Jobs are assumed to take no longer in a VM than in the history (vmSlowdown: 1).";
+        }
+        String factor =
+                BigDecimal.valueOf(scenario.vmSlowdown()).stripTrailingZeros().toPlainString();
+        return "Jobs are assumed to take " + factor + " times as long in a VM (vmSlowdown: " + factor + "), which adds "
+                + RunSummary.tenths(extraHours()) + " hours of running to the history's "
+                + RunSummary.tenths(history.runningHours())
+                + ". The bill pays for the Macs that run them, but the time that people spend on slower builds is not in the total."
+                + " For a history that was recorded in VMs, put `vmSlowdown: 1` in a --scenario file.";
+    }
+
+    private String images(VmSettings vms) {
+        Map<List<String>, Long> byLabels = history.jobs().stream().collect(groupingBy(Job::labels, counting()));
+        Map<String, Long> named = new HashMap<>();
+        Set<String> besideImages = new TreeSet<>();
+        Set<String> others = new TreeSet<>();
+        byLabels.forEach((labels, jobs) -> {
+            Optional<String> image = vms.namedAmong(labels);
+            image.ifPresent(label -> named.merge(label, jobs, Long::sum));
+            (image.isPresent() ? besideImages : others).addAll(labels);
+        });
+        others.removeAll(besideImages);
+        long unnamed = history.jobs().size()
+                - named.values().stream().mapToLong(Long::longValue).sum();
+        String counts = vms.labels().stream()
+                .map(label -> Formats.count(named.getOrDefault(label, 0L), "job") + " for " + label)
+                .collect(joining(", "));
+        return "Images: " + counts + ", and " + Formats.count(unnamed, "job") + " with none named"
+                + (unnamed == 0
+                        ? "."
+                        : ", which get" + (unnamed == 1 ? "s" : "") + " the first, "
+                                + vms.first().label() + ".")
+                + (others.isEmpty() || named.isEmpty()
+                        ? ""
+                        : " Check that those are this pool's: only they have the labels "
+                                + Formats.quoted(
+                                        others.stream().limit(LABELS_SHOWN).collect(joining(", "))) + ".");
+    }
+}
