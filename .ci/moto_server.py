@@ -151,6 +151,14 @@ def list_no_reservations() -> None:
         return ActionResult({"CapacityReservations": []})
 
 
+def list_no_scheduled_events() -> None:
+    """moto schedules no events, and fails on the filter event.code."""
+
+    @patch(EC2Response, "describe_instance_status")
+    def _(_original: None, _call: EC2Response) -> ActionResult:
+        return ActionResult({"InstanceStatuses": []})
+
+
 def put_running_machines_online() -> None:
     @patch(SimpleSystemManagerResponse, "describe_instance_information")
     def _(_original: None, call: SimpleSystemManagerResponse) -> ActionResult:
@@ -224,6 +232,7 @@ def main() -> None:
     list_machines_on_hosts()
     fail_tagged_allocations()
     list_no_reservations()
+    list_no_scheduled_events()
     put_running_machines_online()
     forward_run_command()
     logging.getLogger("werkzeug").setLevel(logging.WARNING)

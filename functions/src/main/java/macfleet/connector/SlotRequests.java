@@ -36,6 +36,7 @@ record SlotRequests(
         SlotState state = new SlotState(
                 images,
                 request.runner() == AgentRequest.Runner.BUSY
+                                || slot.leftover()
                                 || last.next() == null
                                 || images.image(last.next()).isEmpty()
                         ? null
@@ -45,16 +46,16 @@ record SlotRequests(
         RunnerReport report = before.with(state);
         AgentAnswer answer = switch (request.runner()) {
             case NONE -> withoutVm(report, state);
-            case LISTENING ->
-                state.trying() ? new AgentAnswer(AgentReply.WAIT_BRIEFLY, report) : withIdleVm(report, state);
+            case LISTENING -> slot.leftover() ? withLeftover(report) : withIdleVm(report, state);
             case BUSY -> runners.answer(name, request, connector, report);
         };
-        AgentReply reply = answer.reply();
-        reply = images.toPull(vms(), slot)
-                .map(reference -> answer.reply().with("pull", reference))
-                .orElse(reply);
-        Optional<String> keep = images.toKeep(vms(), slot);
-        return new AgentAnswer(keep.isPresent() ? reply.with("keep", keep.get()) : reply, answer.report());
+        // Every reply says what to keep, because a Mac does not report an image that failed over half an hour ago.
+        AgentReply reply = answer.reply().with("keep", String.join(" ", images.toKeep(vms())));
+        return new AgentAnswer(
+                images.toPull(vms(), slot, request.freeDiskMib())
+                        .map(reference -> reply.with("pull", reference))
+                        .orElse(reply),
+                answer.report());
     }
 
     private AgentAnswer withoutVm(RunnerReport report, SlotState state) {
@@ -100,7 +101,17 @@ record SlotRequests(
                 : answer;
     }
 
+    /** The slot must not count as a VM that could take a job. */
+    private AgentAnswer withLeftover(RunnerReport report) {
+        AgentAnswer answer = runners.answer(name, request, null, report);
+        return new AgentAnswer(
+                answer.reply(), request.problem().map(answer.report()::down).orElse(answer.report()));
+    }
+
     private AgentAnswer withIdleVm(RunnerReport report, SlotState state) {
+        if (state.trying()) {
+            return new AgentAnswer(AgentReply.WAIT_BRIEFLY, report);
+        }
         ImagePlan plan = plan();
         String label = report.image();
         // A trial needs a slot, and the Mac's last one makes way for it.

@@ -88,7 +88,7 @@ public final class StandInMachine implements AutoCloseable {
     }
 
     /** Makes stand-ins for Tart and Softnet downloadable, with archives that pass for the pinned ones. */
-    void offerTart() throws IOException, InterruptedException {
+    public void offerTart() throws IOException, InterruptedException {
         copy(
                 "tart",
                 Files.createDirectories(path("releases/tart.app/Contents/MacOS"))

@@ -90,6 +90,7 @@ class VmFailuresTest extends VmFixture {
 
         machine.await(() -> endpoint.lastReport(0).getOrDefault("error", "").startsWith("cannot delete the VM"));
         assertThat(endpoint.reports).noneMatch(report -> report.get("runner").equals("none"));
+        assertThat(endpoint.lastReport(0)).containsEntry("leftover", "1");
         Files.delete(machine.path("delete-fails"));
         awaitReport(0, "runner", "none");
 

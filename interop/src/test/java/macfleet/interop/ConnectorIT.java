@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
@@ -22,6 +23,7 @@ import macfleet.connector.JobRow;
 import macfleet.model.CiJob;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,7 +41,7 @@ import software.amazon.awssdk.services.dynamodb.model.ScanResponse;
  *   <li>{@link GitHubStandIn} and {@link BuildkiteStandIn} for the CI systems, which the test tells what a runner does.
  *   <li>{@link HttpApi} for API Gateway, and {@link MotoStack} for the schedule and the topic's subscription.
  *   <li>{@link RunCommandMachine} for Run Command, which in moto runs nothing.
- *   <li>{@link StandInMachine} for the Mac: its users, services, firewall and clock, and the runner.
+ *   <li>{@link StandInMachine} for the Mac: its users, services, firewall and clock, Tart and the runner.
  *   <li>{@link MotoPool#age} for the host's 24 hours. The drain is asked for with {@code macfleet retire}.
  * </ul>
  */
@@ -55,6 +57,11 @@ class ConnectorIT {
               pipelines:
                 buildkite: {organization: acme, cluster: main, queue: macos}
                 tags: {"moto:run-command": "%d"}
+              clones:
+                instanceTypes: [mac2-m2pro.metal]
+                github: {organization: acme, url: "%1$s", labels: [clones]}
+                vms: {images: {xcode-26: "registry.example.com/xcode:26", xcode-16: "registry.example.com/xcode:16"}}
+                tags: {"moto:run-command": "%d"}
             """;
 
     /** Only reached when a test fails. */
@@ -62,9 +69,14 @@ class ConnectorIT {
 
     private static final Pattern RUNNER_STARTED = Pattern.compile("starting the buildkite runner (\\S+)");
 
+    /** A slot, its clone of Xcode 16, and the runner that it starts before it makes another clone. */
+    private static final Pattern RUNNER_IN_CLONE = Pattern.compile(
+            "(slot \\d): cloning \\S+:16 as (\\S+),.*\n(?:(?!.*\\1: cloning).*\n)*?.*\\1: starting the github runner (\\S+)");
+
     private final StringBuilder printed = new StringBuilder();
     private RunCommandMachine gitHubMac;
     private RunCommandMachine buildkiteMac;
+    private RunCommandMachine vmMac;
     private GitHubStandIn gitHub;
     private BuildkiteStandIn buildkite;
     private MotoStack stack;
@@ -73,10 +85,13 @@ class ConnectorIT {
     void deployAndConnect(@TempDir Path folder) throws Exception {
         gitHubMac = new RunCommandMachine(folder.resolve("github"), StandInMachine.Os.MACOS);
         buildkiteMac = new RunCommandMachine(folder.resolve("buildkite"), StandInMachine.Os.MACOS);
+        vmMac = new RunCommandMachine(folder.resolve("vms"), StandInMachine.Os.MACOS);
+        vmMac.machine.offerTart();
         gitHub = new GitHubStandIn(gitHubMac.machine.runnerArchive());
         buildkite = new BuildkiteStandIn(buildkiteMac.machine.runnerArchive());
         Path config = Files.writeString(
-                folder.resolve("pools.yaml"), POOLS.formatted(gitHub.url(), gitHubMac.port(), buildkiteMac.port()));
+                folder.resolve("pools.yaml"),
+                POOLS.formatted(gitHub.url(), gitHubMac.port(), buildkiteMac.port(), vmMac.port()));
         stack = new MotoStack("connected", config, buildkite.variables());
 
         Path key = Files.writeString(folder.resolve("app.pem"), gitHub.privateKey);
@@ -88,9 +103,14 @@ class ConnectorIT {
         macfleet("doctor");
     }
 
+    @BeforeEach
+    void forgetRunners() {
+        gitHub.runners.clear();
+    }
+
     @AfterAll
     void stop() throws Exception {
-        for (AutoCloseable each : new AutoCloseable[] {gitHubMac, buildkiteMac, gitHub, buildkite}) {
+        for (AutoCloseable each : new AutoCloseable[] {gitHubMac, buildkiteMac, vmMac, gitHub, buildkite}) {
             if (each != null) {
                 each.close();
             }
@@ -174,6 +194,53 @@ class ConnectorIT {
         assertThat(pool.machines()).isEmpty();
         assertThat(finished("ui-tests").runnerName()).isEqualTo(first);
         assertKeptSecret(List.of(buildkite.apiToken, buildkite.agentToken), buildkiteMac);
+    }
+
+    @Test
+    void aJobRunsInACloneOfItsImageOnceThatIsPulledAndTried() throws Exception {
+        MotoPool pool = new MotoPool(stack, "clones");
+        StandInMachine mac = vmMac.machine;
+        String image = "registry.example.com/xcode:16";
+
+        assertThat(gitHub.queueJob("old-xcode", "xcode-16")).isEqualTo(202);
+        assertThat(stack.deliverNotification(TIMEOUT)).isPresent();
+        MotoExecution.awaitAll(stack);
+        passUntil(mac, () -> RUNNER_IN_CLONE.matcher(agentLog(mac)).find());
+        MatchResult started =
+                RUNNER_IN_CLONE.matcher(agentLog(mac)).results().findFirst().orElseThrow();
+        Path clone = mac.path("vms/" + started.group(2));
+        String name = started.group(3);
+        GitHubStandIn.Runner runner = gitHub.runners.stream()
+                .filter(each -> each.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+        assertThat(runner.labels())
+                .extracting(JsonNode::asText)
+                .contains("xcode-16")
+                .doesNotContain("xcode-26");
+        assertThat(agentLog(mac)).containsSubsequence(image + ": pulled", image + ": ready", "runner " + name);
+
+        Files.createFile(clone.resolve("assign-job"));
+        mac.await(() -> agentLog(mac).contains("runner=busy"));
+        assertThat(gitHub.startJob(runner)).isEqualTo(202);
+        pass();
+        assertThat(macfleet("status clones")).contains("1 ready", "old-xcode");
+
+        pool.age(Duration.ofHours(25));
+        macfleet("retire clones");
+        passUntil(mac, () -> agentLog(mac).contains("runner=none action=drain"));
+        assertThat(mac.path("vms").toFile().list())
+                .containsExactly(clone.getFileName().toString());
+        assertThat(pool.machines()).hasSize(1);
+
+        Files.createFile(clone.resolve("finish-job"));
+        assertThat(gitHub.completeJob()).isEqualTo(202);
+        passUntil(mac, () -> pool.hosts().isEmpty());
+
+        assertThat(vmMac.drains.get(0).output()).isEqualTo("drained\n");
+        assertThat(mac.read("events")).containsOnlyOnce("job finished");
+        assertThat(mac.path("vms")).isEmptyDirectory();
+        assertKeptSecret(gitHub.secrets, vmMac);
     }
 
     /** Waits for the Mac's nth buildkite-agent, tells Buildkite of it, and returns its name. */

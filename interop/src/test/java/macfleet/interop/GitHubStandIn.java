@@ -24,12 +24,12 @@ import macfleet.Json;
 import macfleet.interop.Loopback.Reply;
 import macfleet.interop.Loopback.Request;
 
-/** Stands in for a GitHub Enterprise Server with the organization {@code acme}, an installed App and one job. */
+/** Stands in for a GitHub Enterprise Server with the organization {@code acme}, an installed App and one job at a time. */
 final class GitHubStandIn implements AutoCloseable {
     static final String APP_ID = "7";
 
     /** A just-in-time runner. */
-    record Runner(String name, String config) {}
+    record Runner(String name, JsonNode labels, String config) {}
 
     final String privateKey;
     final List<Runner> runners = new CopyOnWriteArrayList<>();
@@ -41,6 +41,7 @@ final class GitHubStandIn implements AutoCloseable {
     private final String checksum;
     private final Loopback server;
     private final ObjectNode job = Json.MAPPER.createObjectNode();
+    private int jobs;
     private volatile JsonNode hook = Json.MAPPER.createObjectNode().put("url", "");
 
     GitHubStandIn(byte[] runnerArchive) throws GeneralSecurityException {
@@ -62,7 +63,8 @@ final class GitHubStandIn implements AutoCloseable {
 
     /** Like the next two, it sends the job's event, and returns the status of the answer. */
     int queueJob(String name, String label) throws GeneralSecurityException {
-        job.put("id", 1)
+        job.removeAll()
+                .put("id", ++jobs)
                 .put("run_id", 1)
                 .put("name", name)
                 .put("created_at", Instant.now().toString())
@@ -168,16 +170,15 @@ final class GitHubStandIn implements AutoCloseable {
                                 "sha256_checksum",
                                 checksum)));
             case "POST /orgs/acme/actions/runners/generate-jitconfig" -> {
+                JsonNode asked = Json.read(request.body(), JsonNode.class);
                 Runner runner = new Runner(
-                        Json.read(request.body(), JsonNode.class)
-                                .required("name")
-                                .asText(),
-                        "jit-" + UUID.randomUUID());
+                        asked.required("name").asText(), asked.required("labels"), "jit-" + UUID.randomUUID());
                 runners.add(runner);
                 secrets.add(runner.config());
                 yield json(201, Map.of("runner", Map.of("id", runners.size()), "encoded_jit_config", runner.config()));
             }
             case "GET /orgs/acme/actions/runners/ID" -> json(200, Map.of("status", "online"));
+            case "DELETE /orgs/acme/actions/runners/ID" -> new Reply(204, Map.of(), "");
             case "GET /repos/acme/app/actions/jobs/ID" -> json(200, job);
             default -> json(404, Map.of("message", "Not Found"));
         };

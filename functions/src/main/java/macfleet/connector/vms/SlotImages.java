@@ -23,6 +23,9 @@ import org.apache.commons.lang3.StringUtils;
 public record SlotImages(Map<String, String> usable, List<String> failed, String error, boolean settled) {
     public static final SlotImages NONE = new SlotImages(Map.of(), List.of(), "", false);
 
+    /** An Xcode image, and some space for what running VMs write. */
+    private static final long ROOM_FOR_AN_IMAGE_MIB = 200 * 1024;
+
     public SlotImages updated(VmSettings vms, SlotRequest request) {
         Map<String, String> nowUsable = new TreeMap<>();
         List<String> nowFailed = new ArrayList<>();
@@ -61,27 +64,25 @@ public record SlotImages(Map<String, String> usable, List<String> failed, String
     }
 
     /** One image at a time, and only while the disk has room for it. One that has failed before comes last. */
-    public Optional<String> toPull(VmSettings vms, SlotRequest request) {
-        Set<String> kept = kept(vms);
+    public Optional<String> toPull(VmSettings vms, SlotRequest request, long freeDiskMib) {
+        Set<String> kept = toKeep(vms);
         long onDisk = request.images().entrySet().stream()
                 .filter(image -> kept.contains(image.getKey()) && image.getValue() != SlotRequest.ImageState.FAILED)
                 .count();
+        // An image that has failed its trial is still on the disk.
+        boolean roomForNew = onDisk + failed.size() <= vms.images().size() || freeDiskMib >= ROOM_FOR_AN_IMAGE_MIB;
         return request.images().containsValue(SlotRequest.ImageState.PULLING)
                         || onDisk > vms.images().size()
                 ? Optional.empty()
                 : vms.images().stream()
                         .map(VmSettings.Image::reference)
                         .filter(reference -> !request.images().containsKey(reference))
+                        .filter(reference -> roomForNew || failed.contains(reference))
                         .min(comparing(failed::contains));
     }
 
-    /** The references to keep, if the Mac has others. */
-    public Optional<String> toKeep(VmSettings vms, SlotRequest request) {
-        Set<String> kept = kept(vms);
-        return kept.containsAll(request.images().keySet()) ? Optional.empty() : Optional.of(String.join(" ", kept));
-    }
-
-    private Set<String> kept(VmSettings vms) {
+    /** The pool's references, and the old ones that still serve. */
+    public Set<String> toKeep(VmSettings vms) {
         Set<String> references = new TreeSet<>(usable.values());
         vms.images().forEach(image -> references.add(image.reference()));
         return references;

@@ -15,9 +15,15 @@ import org.apache.commons.lang3.math.NumberUtils;
  * @param images the Mac's, by reference
  * @param imageError the latest failure of a pull or a trial
  * @param vmLimit whether Tart has said that no more VMs can run
+ * @param leftover whether the slot is only deleting a clone, after a reboot or a deletion that failed
  */
 public record SlotRequest(
-        int slot, VmSettings.Size mac, Map<String, ImageState> images, String imageError, boolean vmLimit) {
+        int slot,
+        VmSettings.Size mac,
+        Map<String, ImageState> images,
+        String imageError,
+        boolean vmLimit,
+        boolean leftover) {
     /** How far a Mac has come with an image. */
     public enum ImageState {
         PULLING,
@@ -45,7 +51,8 @@ public record SlotRequest(
                         NumberUtils.toInt(values.get("cores")), NumberUtils.toInt(values.get("memory")) / 1024),
                 images,
                 StringUtils.abbreviate(values.getOrDefault("image-error", ""), 300),
-                "1".equals(values.get("vm-limit"))));
+                "1".equals(values.get("vm-limit")),
+                "1".equals(values.get("leftover"))));
     }
 
     boolean has(VmSettings.Image image, ImageState state) {

@@ -108,6 +108,7 @@ public final class SimAgent {
 
     void powerOn() {
         powered = true;
+        tart.powerOn();
         stopped = stopped == Cure.REPLACEMENT ? stopped : null;
         askNow();
     }

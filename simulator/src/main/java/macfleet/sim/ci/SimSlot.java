@@ -23,6 +23,10 @@ import org.jspecify.annotations.Nullable;
 final class SimSlot {
     private static final Duration RETRY = ofSeconds(5);
     private static final Duration HEALTHY_AFTER = ofMinutes(2);
+    private static final String CRASH = "the VM stopped: guest has stopped the virtual machine due to error";
+
+    /** The agent's loop takes this long, and then reports a VM that it has started. */
+    private static final Duration LOOP = ofSeconds(1);
 
     /** How long the agent waits before it ends a VM whose runner GitHub has removed. */
     private static final Duration STOP_AFTER_REMOVAL = ofSeconds(5);
@@ -36,6 +40,7 @@ final class SimSlot {
     private Instant listeningSince = Instant.MAX;
     private Instant runnerEnded = Instant.MIN;
     private boolean starting;
+    private boolean trial;
     private boolean stopping;
     private boolean asking;
     private boolean askAgain;
@@ -138,8 +143,10 @@ final class SimSlot {
         if (vm != null && runner != null && runner.job != null) {
             runner.job.crashed = true;
             requireNonNull(runner.job.interrupt).run();
+        } else if (vm != null && trial) {
+            endTrial(CRASH);
         } else if (vm != null) {
-            fail("guest has stopped the virtual machine due to error");
+            fail(CRASH);
             askNow();
         }
     }
@@ -147,6 +154,7 @@ final class SimSlot {
     void powerOff() {
         drainSeen = false;
         failures = 0;
+        error = "";
         if (runner != null && runner.job != null) {
             agent.server.finish(runner.job, SimJob.Ending.FAILED);
         }
@@ -224,7 +232,9 @@ final class SimSlot {
                     .forEach(line ->
                             reply.put(StringUtils.substringBefore(line, "="), StringUtils.substringAfter(line, "=")));
             next = ofSeconds(Integer.parseInt(requireNonNull(reply.get("poll"))));
+            boolean hadVm = vm != null;
             obey(reply);
+            next = !hadVm && vm != null ? LOOP : next;
         }
         askIn(askAgain ? Duration.ZERO : next);
     }
@@ -249,7 +259,7 @@ final class SimSlot {
         agent.tart.obey(reply);
         switch (action) {
             case "run" -> start(reply, () -> startRunner(reply));
-            case "try" -> start(reply, this::endTrial);
+            case "try" -> start(reply, () -> endTrial(null));
             case "stop" -> stopRunner(reply.containsKey("removed"));
             case "wait", "drain" -> {}
             default -> throw new NotModelled("the reply " + action);
@@ -270,7 +280,7 @@ final class SimSlot {
 
     /** The first runner of a boot is ready when the boot ends. Any other takes as long as its VM, if it has one. */
     private void start(Map<String, String> reply, Runnable then) {
-        boolean trial = "try".equals(reply.get("action"));
+        trial = "try".equals(reply.get("action"));
         if (reply.containsKey("image") != agent.vmSlots > 0) {
             // The agent was installed again while it waited for the reply.
             fail("the reply does not suit the agent's slots");
@@ -301,10 +311,10 @@ final class SimSlot {
                 });
     }
 
-    private void endTrial() {
+    private void endTrial(@Nullable String crash) {
         String image = image();
         endRunner();
-        agent.tart.tried(image);
+        agent.tart.tried(image, crash);
     }
 
     private void startRunner(Map<String, String> reply) {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -50,7 +51,10 @@ public final class SimTart {
     private final Map<String, String> images = new TreeMap<>();
     private final List<Vm> vms = new ArrayList<>();
     private boolean limitSeen;
-    private String error = "";
+
+    /** Of each failed image, oldest first. */
+    private final Map<String, String> errors = new LinkedHashMap<>();
+
     private int boots;
 
     SimTart(SimInstance machine, SimAccount cloud, SimRegistry registry, Runnable changed) {
@@ -77,7 +81,13 @@ public final class SimTart {
                 + images.entrySet().stream()
                         .map(image -> image.getKey() + "=" + image.getValue())
                         .collect(joining(" "))
-                + "\nimage-error=" + error + "\nvm-limit=" + (limitSeen ? 1 : 0) + "\n";
+                + "\n"
+                + errors.entrySet().stream()
+                        .filter(error -> "failed".equals(images.get(error.getKey())))
+                        .reduce((older, newer) -> newer)
+                        .map(error -> "image-error=" + error.getKey() + ": " + error.getValue() + "\n")
+                        .orElse("")
+                + (limitSeen ? "vm-limit=1\n" : "");
     }
 
     void obey(Map<String, String> reply) {
@@ -93,13 +103,18 @@ public final class SimTart {
         }
         if (pull != null && !images.containsKey(pull) && !images.containsValue("pulling")) {
             images.put(pull, "pulling");
-            int boot = boots;
-            cloud.clock.after(registry.pullTakes, () -> {
-                if (boot == boots) {
-                    settle(pull, registry.missing.contains(pull) ? "manifest unknown" : null, "pulled");
-                }
-            });
+            pull(pull);
+            changed.run();
         }
+    }
+
+    private void pull(String image) {
+        int boot = boots;
+        cloud.clock.after(registry.pullTakes, () -> {
+            if (boot == boots) {
+                settle(image, registry.missing.contains(image) ? "manifest unknown" : null, "pulled");
+            }
+        });
     }
 
     /** Null if the VM does not start. */
@@ -139,9 +154,10 @@ public final class SimTart {
         vm.used = true;
     }
 
-    void tried(String image) {
+    /** {@code crash} is Tart's message if the trial's VM has died. */
+    void tried(String image, @Nullable String crash) {
         if (images.containsKey(image)) {
-            settle(image, registry.broken.contains(image) ? "the guest did not answer" : null, "ready");
+            settle(image, registry.broken.contains(image) ? "the guest did not answer" : crash, "ready");
         }
         changed.run();
     }
@@ -154,14 +170,27 @@ public final class SimTart {
         boots++;
         overLimit = false;
         limitSeen = false;
-        images.values().remove("pulling");
+    }
+
+    /** A pull that the reboot has cut short starts again. */
+    void powerOn() {
+        images.forEach((image, state) -> {
+            if (state.equals("pulling")) {
+                pull(image);
+            }
+        });
     }
 
     private void settle(String image, @Nullable String failure, String otherwise) {
         images.put(image, failure == null ? otherwise : "failed");
         if (failure != null) {
-            error = image + ": " + failure;
-            cloud.clock.after(FAILURE_REMEMBERED, () -> images.remove(image, "failed"));
+            errors.remove(image);
+            errors.put(image, failure);
+            cloud.clock.after(FAILURE_REMEMBERED, () -> {
+                if (images.remove(image, "failed")) {
+                    changed.run();
+                }
+            });
         }
         changed.run();
     }

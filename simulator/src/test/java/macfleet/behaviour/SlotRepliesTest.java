@@ -1,0 +1,73 @@
+package macfleet.behaviour;
+
+import static java.time.Duration.ofHours;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import macfleet.sim.cloud.SimInstance;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The replies to reports that the agent's scripts make, and the simulated agent does not. */
+class SlotRepliesTest extends ConnectorStackTest {
+    private static final String A = "registry.example.com/xcode:a";
+    private static final String B = "registry.example.com/xcode:b";
+    private static final String BOTH_READY = "images=" + A + "=ready " + B + "=ready\n";
+
+    private SimInstance mac;
+
+    private static String config() {
+        return mac("instanceTypes: mac2-m2.metal, min: 1, max: 1, " + connector("github", "ios")
+                + ", vms: {perMac: 1, images: {a: '" + A + "', b: '" + B + "'}}");
+    }
+
+    @BeforeEach
+    void takeOverFromTheAgent() {
+        start(config());
+        runUntil(() -> ready().size() == 1, ofHours(1));
+        minutes(5);
+        mac = launched.get(0);
+        agent(mac).cutOff = true;
+    }
+
+    @Test
+    void aMacThatReportsNoOtherImageIsStillToldWhichToKeep() {
+        assertThat(ask("runner=listening\n" + BOTH_READY)).contains("keep=" + A + " " + B + "\n");
+    }
+
+    @Test
+    void anImageThatFailedItsTrialTakesTheRoomForAChange() {
+        deploy(config().replace(A, A + "2").replace(B, B + "2"));
+        minutes(1);
+        String report = "runner=busy\nimages=" + A + "=ready " + B + "=ready " + A + "2=failed\n";
+
+        assertThat(ask(report + "disk=130000\n")).doesNotContain("pull=");
+        assertThat(ask(report + "disk=270000\n")).contains("pull=" + B + "2\n");
+    }
+
+    @Test
+    void aSlotThatCannotDeleteItsCloneLosesItsRunnerAndIsReported() {
+        String report = "runner=listening\nleftover=1\nfailures=3\nerror=cannot delete the VM\n" + BOTH_READY;
+
+        assertThat(ask(report)).contains("action=stop", "removed=1");
+        for (int minute = 0; minute < 60; minute++) {
+            minutes(1);
+            ask(report);
+        }
+
+        assertThat(alertTexts()).anyMatch(text -> text.contains("cannot delete the VM"));
+    }
+
+    private String ask(String report) {
+        return stack.httpApi
+                .post(
+                        "/runner",
+                        Map.of(
+                                "x-macfleet-machine",
+                                mac.id,
+                                "authorization",
+                                "Bearer " + agent(mac).key()),
+                        "platform=osx-arm64\nslot=0\ncores=8\nmemory=24576\n" + report)
+                .body();
+    }
+}
