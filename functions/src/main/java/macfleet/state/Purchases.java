@@ -56,6 +56,10 @@ public record Purchases(
                 count, Maps.with(byToken, purchase.token(), null), unconfirmed, firstGroupLaunch, hostGroup);
     }
 
+    public Purchases forgettingGroupLaunches() {
+        return new Purchases(count, byToken, List.of(), null, hostGroup);
+    }
+
     public Purchases keepUnconfirmed(Predicate<Purchase> keep) {
         return unconfirmedLaunches.isEmpty()
                 ? this

@@ -53,7 +53,7 @@ public final class DemoCommand implements Runnable {
         OutputFiles.check(Stream.ofNullable(report).toList(), List.of());
         List<PoolSettings> pools = PoolsFile.parse(resource("pools.yaml"), "the demo's config", SimAccount.REGION);
         terminal.say("A generated workload on a simulated AWS, run by the real state machine and functions.");
-        terminal.say("The autoscaler's own messages are in quotes. ");
+        terminal.say("The autoscaler's own messages are in quotes.");
 
         PoolSettings macs = pools.get(0);
         Trace trace = GeneratedWorkload.officeHours(1, MONDAY, MAC_DAYS, 150);

@@ -84,7 +84,7 @@ final class ScaleCommand extends PoolRequestCommand {
         int hosts = Math.min(size, settings.max()) - settings.committedHosts(booking.until());
         if (settings.kind() == PoolKind.MAC && !settings.observe() && hosts > 0) {
             double hours = Math.max(
-                    Host.MINIMUM_ALLOCATION.toHours(),
+                    (double) Host.MINIMUM_ALLOCATION.toHours(),
                     Spend.hours(booking.from().minus(settings.timings().scheduleLead()), booking.until()));
             terminal.err()
                     .println("Shortly before " + Formats.time(booking.from()) + " this allocates up to "

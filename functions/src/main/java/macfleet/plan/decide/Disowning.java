@@ -2,14 +2,12 @@ package macfleet.plan.decide;
 
 import java.util.Map;
 import java.util.stream.Stream;
-import macfleet.model.Host;
 import macfleet.plan.observe.Observation;
 import macfleet.plan.observe.PoolHost;
 import macfleet.plan.observe.PoolMachine;
 import macfleet.state.Action;
 import macfleet.state.BackoffKey;
 import macfleet.state.Decision;
-import macfleet.state.HostRecord;
 import macfleet.state.PoolState;
 import macfleet.state.Reason;
 
@@ -20,7 +18,7 @@ public final class Disowning {
 
     private Disowning() {}
 
-    /** Returns the state without its drains, and without what only a group launch tied to the pool. A purchase under way is handed back once it is listed. */
+    /** Returns the state without its drains, and with no claim to a group's untagged hosts. A purchase under way is handed back once it is listed. */
     public static PoolState plan(Observation pool, PoolState before, PlanBuilder plan) {
         Stream.concat(
                         pool.machines().live().stream().map(PoolMachine::id),
@@ -35,14 +33,10 @@ public final class Disowning {
                         false,
                         new Decision(Reason.DISOWNING, "handing " + id + " back: it goes on being billed"))));
 
-        PoolState state = before.with(before.machines().withDrains(Map.of()))
-                .with(before.purchases().keepUnconfirmed(launch -> !launch.settled(pool.now())));
-        for (Host host : pool.hosts().group().landedOn()) {
-            HostRecord record = state.hosts().get(host.id());
-            state = record == null || record.goneAt() != null
-                    ? state
-                    : state.withHost(host.id(), record.gone(pool.now()));
-        }
-        return state;
+        return before.with(before.machines().withDrains(Map.of()))
+                .with(
+                        before.purchases().all().isEmpty()
+                                ? before.purchases().forgettingGroupLaunches()
+                                : before.purchases());
     }
 }

@@ -17,7 +17,7 @@ import macfleet.state.Reason;
 
 /** Drains a machine before EC2 retires, stops or reboots it: a batch at a time while there is time, and then all that are left. */
 final class ScheduledEventRule implements RemovalRule {
-    private static final Duration STARTS_BEFORE = Duration.ofHours(48);
+    private static final Duration STARTS_BEFORE = Duration.ofDays(2);
 
     /** Twice GitHub's limit on a job. */
     private static final Duration URGENT_BEFORE = Duration.ofHours(12);
