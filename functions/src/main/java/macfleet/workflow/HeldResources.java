@@ -43,6 +43,15 @@ public record HeldResources(String pool, List<String> ids, Instant goneBy) {
             purchase.made().keySet().stream().filter(id -> !listed.contains(id)).forEach(ids::add);
         }
         pool.state().purchases().unconfirmedLaunches().forEach(launch -> ids.add("purchase " + launch.token()));
+        if (pool.manualMode() == ManualOverride.Mode.DISOWN) {
+            // A listing that lags may show them as the pool's again, and the request must still be there then.
+            ids.addAll(pool.state().hosts().keySet());
+            pool.state().machines().byId().forEach((id, record) -> {
+                if (record.endedAt() == null) {
+                    ids.add(id);
+                }
+            });
+        }
         LockedPlan lock = pool.stored().lock();
         if (lock != null && lock.holds(now)) {
             ids.add("execution " + lock.plan());
