@@ -57,17 +57,17 @@ public final class JobCounter {
      * Stores the counts of every pool.
      *
      * @param scheduled only such a pass adds to the history, since one that a webhook starts always finds a job queued
-     * @param unneeded the Macs that a pool would drain if they were empty
+     * @param emptying the Macs that a pool would drain if they were empty
      */
-    public void count(boolean scheduled, Function<String, Set<String>> unneeded) {
+    public void count(boolean scheduled, Function<String, Set<String>> emptying) {
         for (Routes.Route route : routes.pools()) {
             table.pools.update(
                     route.pool(),
-                    before -> count(route, before.orElse(PoolJobs.NONE), scheduled, unneeded.apply(route.pool())));
+                    before -> count(route, before.orElse(PoolJobs.NONE), scheduled, emptying.apply(route.pool())));
         }
     }
 
-    private PoolJobs count(Routes.Route route, PoolJobs last, boolean scheduled, Set<String> unneeded) {
+    private PoolJobs count(Routes.Route route, PoolJobs last, boolean scheduled, Set<String> emptying) {
         ConnectorSettings connector = route.connector();
         PoolRunners runners = PoolRunners.of(route.pool(), access, reports, byRunner, now);
         List<CiJob> open = byPool.getOrDefault(route.pool(), List.of());
@@ -83,7 +83,7 @@ public final class JobCounter {
             use = requireNonNullElse(last.images(), ImageUse.NONE).updated(connector, open);
             List<PoolSlot> slots = runners.slots(access);
             List<CiJob> notStarted = waiting.subList(waiting.size() - queued, waiting.size());
-            table.imagePlans.put(route.pool(), ImagePlanner.plan(connector, notStarted, slots, use, unneeded, now));
+            table.imagePlans.put(route.pool(), ImagePlanner.plan(connector, notStarted, slots, use, emptying, now));
             imageProblems = ImageProblems.of(vms, slots, use, now);
             // A job whose VM is booting has its slot. Counted as queued, it would look like a job that idle machines
             // pass over.
@@ -110,10 +110,10 @@ public final class JobCounter {
 
     private void add(JobRow row) {
         CiJob job = row.job();
-        Optional<String> pool = routes.poolFor(row.connection(), job);
-        if (pool.isPresent()) {
-            byPool.computeIfAbsent(pool.get(), key -> new ArrayList<>()).add(job);
-        } else if (job.status() == CiJob.Status.QUEUED) {
+        List<String> pools = routes.poolsFor(row.connection(), job);
+        pools.forEach(
+                pool -> byPool.computeIfAbsent(pool, key -> new ArrayList<>()).add(job));
+        if (pools.isEmpty() && job.status() == CiJob.Status.QUEUED) {
             unroutableByConnection
                     .computeIfAbsent(row.connection(), key -> new ArrayList<>())
                     .add(job);

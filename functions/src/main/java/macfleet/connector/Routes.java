@@ -1,5 +1,6 @@
 package macfleet.connector;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import macfleet.config.ConnectorSettings;
@@ -28,18 +29,12 @@ public record Routes(String endpoint, List<Route> pools) {
     }
 
     public Optional<ConnectorSettings> connector(String pool) {
-        return pools.stream()
-                .filter(route -> route.pool().equals(pool))
-                .map(Route::connector)
-                .findFirst();
+        return route(pool).map(Route::connector);
     }
 
     /** Empty if the pool has lost its connector or only observes, and so gets no runners. */
     Optional<ConnectorSettings> givingRunnersTo(String pool) {
-        return pools.stream()
-                .filter(route -> route.pool().equals(pool) && !route.observes())
-                .map(Route::connector)
-                .findFirst();
+        return route(pool).filter(route -> !route.observes()).map(Route::connector);
     }
 
     List<String> connections() {
@@ -55,16 +50,25 @@ public record Routes(String endpoint, List<Route> pools) {
                 .toList();
     }
 
-    /** A job counts for the first pool that can run it. */
-    public Optional<String> poolFor(String connection, CiJob job) {
-        return using(connection).stream()
-                .filter(route -> route.connector().canRun(job))
-                .map(Route::pool)
-                .findFirst();
+    /** A job counts for the first working pool that can run it, and for each such pool that only observes. */
+    public List<String> poolsFor(String connection, CiJob job) {
+        List<String> names = new ArrayList<>(1);
+        boolean taken = false;
+        for (Route route : using(connection)) {
+            if ((route.observes() || !taken) && route.connector().canRun(job)) {
+                names.add(route.pool());
+                taken |= !route.observes();
+            }
+        }
+        return names;
     }
 
     /** Jobs for the CI system's own machines are not stored. */
     boolean concerns(String connection, CiJob job) {
         return using(connection).stream().anyMatch(route -> route.connector().selfHosted(job));
+    }
+
+    private Optional<Route> route(String pool) {
+        return pools.stream().filter(route -> route.pool().equals(pool)).findFirst();
     }
 }

@@ -32,7 +32,7 @@ public record Webhooks(ConnectorTable table, Secrets secrets, Runnable wake) {
         }
         if (table.jobs.recordEvent(new JobRow(connection, job.get()), now)
                 && job.get().status() == CiJob.Status.QUEUED
-                && routes.poolFor(connection, job.get()).isPresent()
+                && !routes.poolsFor(connection, job.get()).isEmpty()
                 && table.wakes.update(
                         "last",
                         last -> last.filter(now.minus(WAKE_EVERY)::isBefore).isPresent() ? null : now)) {

@@ -10,7 +10,6 @@ import macfleet.Formats;
 import macfleet.config.PoolSettings;
 import macfleet.demand.QueueCounts;
 import macfleet.demand.Supply;
-import macfleet.model.Host;
 import macfleet.plan.alerts.ConnectorAlerts;
 import macfleet.plan.alerts.DemandAlerts;
 import macfleet.plan.alerts.PoolAlerts;
@@ -97,8 +96,7 @@ final class ObserveOnly {
         PoolSettings settings = pool.settings();
         Duration lease = settings.mac().isEmpty()
                 ? Duration.ZERO
-                : Host.MINIMUM_ALLOCATION.minus(
-                        pool.state().times().scrub(settings.typeNames().get(0)));
+                : pool.state().times().billedMinimum(settings.typeNames().get(0));
         ArrayDeque<Instant> next = new ArrayDeque<>(held);
         while (next.size() < sizing.target().grow()) {
             next.add(pool.now().plus(lease));

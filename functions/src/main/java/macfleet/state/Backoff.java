@@ -3,6 +3,7 @@ package macfleet.state;
 import static java.time.Duration.ofMinutes;
 import static java.util.Objects.requireNonNullElseGet;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import java.util.stream.Stream;
 
@@ -21,7 +22,8 @@ public record Backoff(Kind kind, Decision why, Instant since, Instant until) {
         HOST_NOT_READY(Reason.NOT_YET, 3),
         NOT_RELEASABLE_YET(Reason.NOT_YET, 5),
         /** Listings may lack a change of tags for minutes, and IAM denies a second one. */
-        JUST_CLAIMED(Reason.ADOPTED, 12),
+        @JsonProperty("JUST_CLAIMED")
+        TAGS_CHANGED(Reason.ADOPTED, 12),
         ALERTS_REFUSED(Reason.ERROR, 10),
         /** A service quota is reached. Raises an alert. */
         QUOTA(Reason.QUOTA, 15),

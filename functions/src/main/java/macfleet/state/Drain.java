@@ -43,10 +43,13 @@ public record Drain(
     /** A drain that takes longer than this was probably waiting for a job. */
     private static final Duration IDLE_DRAIN = Duration.ofMinutes(2);
 
-    /** Why a machine is removed. */
+    /** Why a machine is removed, which decides what becomes of its host. */
     public enum Cause {
+        /** Its host is to be released. */
         UNNEEDED,
+        /** It works, and is renewed for a new version, its age or a request. The pool waits for its host rather than buying another. */
         ROLLOUT,
+        /** It has failed, or EC2 has announced that it will. Another host may be bought at once. */
         UNHEALTHY,
         INTERRUPTED
     }

@@ -30,6 +30,11 @@ public record LearnedTimes(List<Integer> boots, Map<String, List<Integer>> scrub
         return median(scrubs.getOrDefault(type, List.of()), Host.usualScrub(type));
     }
 
+    /** The billed part of a new host's 24 hours, if its Mac is terminated at the best time. */
+    public Duration billedMinimum(String type) {
+        return Host.MINIMUM_ALLOCATION.minus(scrub(type));
+    }
+
     public LearnedTimes withBoot(Duration took) {
         return new LearnedTimes(plus(boots, took), scrubs);
     }

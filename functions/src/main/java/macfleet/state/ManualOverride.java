@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param at when its mode was last set, so that a redriven execution cannot undo a newer request
  * @param until when a requested size expires
- * @param beforePause the size that a pause interrupted, which holds again when the pause ends
+ * @param beforePause the mode that a pause interrupted, which holds again when the pause ends
  * @param bookings floors that begin at a set time; a stored item may lack them
  * @param machines by instance id; a stored item may lack them
  */
@@ -38,7 +38,11 @@ public record ManualOverride(
         PAUSE,
         RETIRE,
         /** Its hosts and machines are handed back, still running. */
-        DISOWN
+        DISOWN;
+
+        public boolean emptiesPool() {
+            return this == RETIRE || this == DISOWN;
+        }
     }
 
     public ManualOverride {

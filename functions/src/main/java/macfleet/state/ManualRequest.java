@@ -22,7 +22,7 @@ public sealed interface ManualRequest {
 
     String describe();
 
-    /** Replaces the pool's mode. {@code FOLLOW_DEMAND} ends a pause if there is one, and otherwise any size that holds now. */
+    /** Replaces the pool's mode. {@code FOLLOW_DEMAND} ends a pause if there is one, and otherwise whatever holds now. */
     record SetMode(
             ManualOverride.Mode mode,
             int size,
@@ -31,38 +31,44 @@ public sealed interface ManualRequest {
             @Nullable Instant until) implements ManualRequest {
         @Override
         public ManualOverride applyTo(ManualOverride before) {
-            boolean paused = before.mode() == ManualOverride.Mode.PAUSE;
-            boolean resumes = mode == ManualOverride.Mode.FOLLOW_DEMAND;
             if (before.at().isAfter(at)) {
                 return before;
             }
-            ManualOverride sized =
-                    paused ? before.beforePause() : before.until() == null ? null : before.with(List.of(), Map.of());
-            if (resumes && paused && sized != null) {
-                // Dated just after this request, so that a retry of it does not end the size too.
+            boolean paused = before.mode() == ManualOverride.Mode.PAUSE;
+            ManualOverride unpaused = paused
+                    ? requireNonNullElse(before.beforePause(), ManualOverride.NONE)
+                    : before.with(List.of(), Map.of());
+            if (paused && mode == ManualOverride.Mode.FOLLOW_DEMAND) {
+                // Dated just after this request, so that a retry of it ends nothing more.
                 return new ManualOverride(
-                        sized.mode(),
-                        sized.size(),
-                        false,
+                        unpaused.mode(),
+                        unpaused.size(),
+                        unpaused.force(),
                         at.plusNanos(1),
-                        sized.until(),
+                        unpaused.until(),
                         null,
                         before.bookings(),
                         before.machines());
             }
-            boolean empties = mode == ManualOverride.Mode.RETIRE || mode == ManualOverride.Mode.DISOWN;
+            List<Booking> bookings = switch (mode) {
+                case AT_LEAST, PAUSE -> before.bookings();
+                case FOLLOW_DEMAND, EXACTLY ->
+                    before.bookings().stream()
+                            .filter(booking -> booking.from().isAfter(at))
+                            .toList();
+                case RETIRE, DISOWN -> List.of();
+            };
             return new ManualOverride(
                     mode,
                     size,
                     force,
                     at,
                     until,
-                    mode == ManualOverride.Mode.PAUSE ? sized : null,
-                    before.bookings().stream()
-                            .filter(booking -> !empties
-                                    && (!resumes || paused || booking.from().isAfter(at)))
-                            .toList(),
-                    empties ? Map.of() : before.machines());
+                    mode == ManualOverride.Mode.PAUSE && unpaused.mode(at) != ManualOverride.Mode.FOLLOW_DEMAND
+                            ? unpaused
+                            : null,
+                    bookings,
+                    mode.emptiesPool() ? Map.of() : before.machines());
         }
 
         @Override

@@ -61,4 +61,19 @@ class DisownTest extends StackTest {
 
         assertThat(launched).singleElement().matches(mac -> mac.owner().equals("macfleet/ios"));
     }
+
+    @Test
+    void aPauseDoesNotUndoItAndASavingsPlanIsNotReportedAsLost() {
+        deploy(mac("max: 2, savingsPlan: {hosts: 2, discount: 0.4}"));
+        hours(1);
+        execute("{'pool': 'ios', 'disown': true}");
+        hours(1);
+
+        execute("{'pool': 'ios', 'pause': true}");
+        execute("{'pool': 'ios', 'clear': true}");
+        hours(9);
+
+        assertThat(allocated).hasSize(2);
+        assertThat(stack.telemetry.alerts).isEmpty();
+    }
 }

@@ -162,4 +162,13 @@ class ManualTest extends StackTest {
         hours(26);
         assertThat(hosts()).isEmpty();
     }
+
+    @Test
+    void aBookingThatBeginsLaterBeatsAnExactSize() {
+        deploy(fleet("max: 4"));
+        execute("{'pool': 'linux', 'atLeast': 4, 'at': '2026-03-02T01:00:00Z'}");
+        execute("{'pool': 'linux', 'desired': 1}");
+        hours(1);
+        assertThat(ready()).hasSize(4);
+    }
 }

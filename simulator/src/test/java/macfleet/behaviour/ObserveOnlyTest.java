@@ -104,4 +104,16 @@ class ObserveOnlyTest extends StackTest {
         assertThat(alerts(Reason.OBSERVING)).singleElement().asString().contains(hosts().get(0).id);
         assertThatThrownBy(stack.deployments::delete).hasMessageContaining(hosts().get(0).id);
     }
+
+    @Test
+    void itTakesNoDemandFromAWorkingPoolThatComesAfterIt() {
+        deploy(mac("observe: true, max: 3, " + connector("github", "ios")) + "  working: {max: 3, "
+                + connector("github", "ios") + "}\n");
+        minutes(5);
+        submit(1, ofHours(1));
+        minutes(20);
+
+        assertThat(launched).singleElement().matches(mac -> mac.owner().equals("macfleet/working") && mac.jobs() == 1);
+        assertThat(plan().target().grow()).isEqualTo(1);
+    }
 }

@@ -108,4 +108,17 @@ class RolloutTest extends StackTest {
 
         assertThat(ready()).hasSize(8).allMatch(RolloutTest::second);
     }
+
+    @Test
+    void aHeldMacInAFullPoolDoesNotStopARollout() {
+        template("runner", "arm64_mac", SimImage.Defect.NONE);
+        deploy(mac("min: 3, max: 3, " + LATEST));
+        hours(1);
+        execute("{'pool': 'ios', 'hold': '" + launched.get(0).id + "'}");
+
+        template("runner", "arm64_mac", SimImage.Defect.NONE);
+        hours(6);
+
+        assertThat(ready()).hasSize(2).allMatch(RolloutTest::second);
+    }
 }

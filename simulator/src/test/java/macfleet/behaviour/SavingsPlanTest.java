@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import java.util.Map;
 import macfleet.model.Tags;
+import macfleet.sim.cloud.SimImage;
 import macfleet.state.Reason;
 import org.junit.jupiter.api.Test;
 
@@ -102,5 +103,21 @@ class SavingsPlanTest extends StackTest {
         }
 
         assertThat(alerts(Reason.SAVINGS_PLAN)).singleElement().asString().contains("more than 1 at once");
+    }
+
+    @Test
+    void aRolloutWaitsForItsOwnHostsAndAPlanAboveMaxIsNoUnmetDemand() {
+        deploy(mac("max: 1, " + TWO_HOSTS + ", " + QUEUE));
+        hours(3);
+        deploy(mac("max: 9, " + TWO_HOSTS + ", " + QUEUE));
+        hours(1);
+
+        deploy(mac("max: 9, image: " + cloud.resources.addImage("arm64_mac", SimImage.Defect.NONE) + ", " + TWO_HOSTS
+                + ", " + QUEUE));
+        hours(8);
+
+        assertThat(launched).hasSize(4);
+        assertThat(allocated).hasSize(2);
+        assertThat(stack.telemetry.alerts).isEmpty();
     }
 }

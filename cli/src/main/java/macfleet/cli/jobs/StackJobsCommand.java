@@ -2,7 +2,6 @@ package macfleet.cli.jobs;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import macfleet.BadInput;
 import macfleet.Formats;
 import macfleet.cli.stack.StackLocator;
@@ -50,8 +49,8 @@ final class StackJobsCommand implements Runnable {
         List<CiJob> jobs = new ArrayList<>();
         int unrouted = 0;
         for (JobRow row : table.jobs.finished()) {
-            Optional<String> routed = routes.poolFor(row.connection(), row.job());
-            if (routed.filter(pools::contains).isPresent()) {
+            List<String> routed = routes.poolsFor(row.connection(), row.job());
+            if (routed.stream().anyMatch(pools::contains)) {
                 jobs.add(row.job());
             } else if (routed.isEmpty() && period.contains(row.job().queuedAt())) {
                 unrouted++;

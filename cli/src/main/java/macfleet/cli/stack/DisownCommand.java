@@ -62,7 +62,8 @@ final class DisownCommand extends PoolRequestCommand {
                         + ", and nothing will release them but you.");
         if (settings.connector().isPresent()) {
             terminal.err()
-                    .println("Running jobs finish, but the machines get no new runner until you install your own.");
+                    .println(
+                            "Running jobs finish, and each idle runner can take one more. After that the machines need runners of your own.");
         }
         if (settings.launchTemplate() == null) {
             terminal.err()

@@ -129,10 +129,7 @@ record PoolStatus(
                 plan.observed().supply().ready(),
                 plan.observed().supply().serving() - plan.observed().supply().ready() - adoptable,
                 plan.observed().supply().draining()
-                        - MachineInventory.units(plan.observed().machines().draining().stream()
-                                .filter(machine ->
-                                        requireNonNull(machine.drain()).outOfService())
-                                .toList()),
+                        - MachineInventory.units(plan.observed().machines().onHold()),
                 adoptable,
                 pool.max(),
                 CostStatus.cents(plan.spent()),

@@ -3,6 +3,7 @@ package macfleet.plan.alerts;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import macfleet.Formats;
 import macfleet.demand.AlarmSteps;
@@ -22,7 +23,7 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Alerts on unmet demand, and on metrics and alarms that are unreliable. */
 public final class DemandAlerts {
-    /** Longer than a schedule's lead, so that a pool which is merely booting raises nothing. */
+    /** At least this, and longer than the pool's lead, so that one which is merely booting raises nothing. */
     private static final Duration UNMET_FOR = Duration.ofMinutes(90);
 
     /** Counts that look frozen may be one long job, so the alert waits this much longer. */
@@ -56,11 +57,12 @@ public final class DemandAlerts {
         if (pool.supply().ready() >= target.wanted() && !jobsWaitAtMax) {
             return;
         }
+        Duration unmetFor = Collections.max(List.of(UNMET_FOR, pool.lead().plusMinutes(15)));
         plan.alertAfter(
-                UNMET_FOR,
+                unmetFor,
                 Reason.UNMET_DEMAND,
                 "pool",
-                () -> "The pool has been short for " + UNMET_FOR.toMinutes() + " minutes: "
+                () -> "The pool has been short for " + unmetFor.toMinutes() + " minutes: "
                         + pool.supply().ready() + " ready, " + target.wanted() + " wanted, max " + max
                         + ". `macfleet status` says what holds it back.");
         List<String> full = SubnetAddresses.of(pool.state(), pool.now()).full();

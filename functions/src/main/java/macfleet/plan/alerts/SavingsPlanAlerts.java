@@ -9,6 +9,7 @@ import macfleet.plan.decide.PlanBuilder;
 import macfleet.plan.observe.Observation;
 import macfleet.plan.observe.PoolHost;
 import macfleet.plan.observe.Snapshot;
+import macfleet.state.ManualOverride;
 import macfleet.state.Reason;
 
 /** Alerts on a Savings Plan that goes unused, or is about to end. */
@@ -27,7 +28,8 @@ public final class SavingsPlanAlerts {
     public static void raise(Observation pool, PlanBuilder plan) {
         pool.settings()
                 .savingsPlan()
-                .filter(savings -> pool.snapshot().configStatus() == Snapshot.ConfigStatus.CONFIGURED)
+                .filter(savings -> pool.snapshot().configStatus() == Snapshot.ConfigStatus.CONFIGURED
+                        && pool.manualMode() != ManualOverride.Mode.DISOWN)
                 .ifPresent(savings -> {
                     ending(pool, savings, plan);
                     unused(pool, savings, plan);

@@ -27,7 +27,7 @@ final class HostCosts {
                 settings.committedHosts(pool.now()),
                 settings.waitCostPerHour(),
                 times.boot(),
-                Host.MINIMUM_ALLOCATION.minus(times.scrub(type)),
+                times.billedMinimum(type),
                 settings.demand().jobsPerMachine(),
                 settings.max());
     }
@@ -43,7 +43,7 @@ final class HostCosts {
                 ? 0
                 : settings.committedHosts(pool.now().plus(Host.MINIMUM_ALLOCATION));
         String why = "the Savings Plan pays for " + Formats.count(keep, "host");
-        return new Recommendation(grow, why, keep, why);
+        return new Recommendation(Math.min(grow, settings.max()), why, keep, why);
     }
 
     /** The type that a purchase would get: the first that no shortage rules out. */

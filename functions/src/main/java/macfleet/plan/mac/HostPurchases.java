@@ -63,7 +63,7 @@ final class HostPurchases {
                 0, budget.affordable(Host.MINIMUM_ALLOCATION, pool.settings().price(type)));
     }
 
-    /** Hosts to buy. The firm target waits for hosts and Macs that will return; the queue's only for scrubs about to end. */
+    /** Hosts to buy. The firm target and a Savings Plan's wait for hosts and Macs that will return; the queue's only for scrubs about to end. */
     private static int shortfall(Observation pool, Sizing sizing, int macs) {
         Target target = sizing.target();
         List<PoolHost> scrubbing = pool.hosts().with(PoolHost.Use.SCRUBBING);
@@ -78,12 +78,14 @@ final class HostPurchases {
                                 && !drain.failed()
                                 && drain.heldUntil() == null)
                         .count();
-        long forQueue = target.grow() > target.firm()
+        int floor =
+                Math.max(target.firm(), Math.min(target.grow(), pool.settings().committedHosts(pool.now())));
+        long forQueue = target.grow() > floor
                 ? Math.min(
                         target.grow() - macs - backSoon,
                         sizing.mostHostsForQueue() - pool.hosts().held())
                 : 0;
-        return (int) Math.max(forQueue, target.firm() - macs - backSoon - backLater);
+        return (int) Math.max(forQueue, floor - macs - backSoon - backLater);
     }
 
     /** Above the firm target, a Mac was weighed at the first open type's price. If that type is short, the next plan weighs a dearer one. */

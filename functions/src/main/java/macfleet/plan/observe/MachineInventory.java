@@ -57,6 +57,13 @@ public record MachineInventory(
                 .toList();
     }
 
+    /** Those that have drained and are kept for debugging. */
+    public List<PoolMachine> onHold() {
+        return draining.stream()
+                .filter(machine -> requireNonNull(machine.drain()).outOfService())
+                .toList();
+    }
+
     public static int units(List<PoolMachine> machines) {
         int units = 0;
         for (PoolMachine machine : machines) {

@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import macfleet.config.PoolSettings;
 import macfleet.demand.QueueCounts;
 import macfleet.demand.Supply;
+import macfleet.model.Timings;
 import macfleet.state.BackoffKey;
 import macfleet.state.ManualOverride;
 import macfleet.state.PoolState;
@@ -51,5 +52,14 @@ public record Observation(
                                 .filter(machine -> machine.ec2().purchase() != null)
                                 .map(PoolMachine::id))
                 .toList();
+    }
+
+    /** How long before a schedule or a booking begins its machines are bought. With a new launch configuration, one Mac pulls its VM images before the rest do. */
+    public Duration lead() {
+        Timings timings = settings.timings();
+        Duration lead = timings.scheduleLead(state.times().boot());
+        return state.breaker().proven() || settings.demand().vms().isEmpty()
+                ? lead
+                : lead.plus(timings.firstJobWithin());
     }
 }

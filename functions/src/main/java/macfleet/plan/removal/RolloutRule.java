@@ -5,6 +5,7 @@ import java.util.List;
 import macfleet.Formats;
 import macfleet.plan.decide.PlanBuilder;
 import macfleet.plan.decide.Removal;
+import macfleet.plan.observe.MachineInventory;
 import macfleet.plan.observe.Observation;
 import macfleet.plan.observe.PoolMachine;
 import macfleet.plan.size.Target;
@@ -44,8 +45,10 @@ final class RolloutRule implements RemovalRule {
             return List.of();
         }
         Target target = context.sizing().target();
+        // At max nothing can stand in for a held machine, and the rollout must not wait for days.
+        int held = MachineInventory.units(pool.machines().onHold());
         boolean poolIsShort =
-                pool.supply().ready() < target.firm() || pool.supply().serving() < target.grow();
+                pool.supply().ready() + held < target.firm() || pool.supply().serving() + held < target.grow();
         boolean awaitingCanary =
                 !breaker.proven() && pool.machines().live().stream().anyMatch(machine -> machine.canary(breaker));
         int batch = batch(context, left, plan);

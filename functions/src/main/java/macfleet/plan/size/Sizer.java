@@ -62,12 +62,15 @@ public final class Sizer {
         }
         StallRecovery.Progress recovery = StallRecovery.advance(pool, queue.sizing());
         if (pool.manualMode() == ManualOverride.Mode.EXACTLY) {
-            int size = pool.snapshot().demand().override().size();
+            ManualOverride asked = pool.snapshot().demand().override();
+            int size = Math.max(asked.size(), asked.floor(pool.now(), pool.lead()));
             Target exact = Target.exactly(
                     Target.Mode.NORMAL,
                     size,
                     settings.max(),
-                    new Decision(Reason.MANUAL, "a size of exactly " + size + " was asked for"));
+                    new Decision(
+                            Reason.MANUAL,
+                            (size == asked.size() ? "a size of exactly " : "a floor of ") + size + " was asked for"));
             // The alarms' size is lowered too, or the pool would return to it when the override expires.
             return new Sizing(
                     exact, recovery.demand().with(demand.alarms().atMost(size)), recovery.suspects(), exact.keep());
@@ -79,7 +82,7 @@ public final class Sizer {
             Observation pool, QueueDemand queue, Recommendation committed, StallRecovery.Progress recovery) {
         PoolSettings settings = pool.settings();
         List<DemandSettings.Schedule> schedules = settings.demand().schedules();
-        Duration lead = settings.timings().scheduleLead(pool.state().times().boot());
+        Duration lead = pool.lead();
         int scheduled = Schedules.floor(schedules, pool.now(), lead);
         ManualOverride asked = pool.snapshot().demand().override();
         int manual = asked.floor(pool.now(), lead);

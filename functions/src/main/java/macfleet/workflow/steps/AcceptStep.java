@@ -1,5 +1,7 @@
 package macfleet.workflow.steps;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import macfleet.BadInput;
 import macfleet.aws.Ec2Inventory;
@@ -66,8 +68,7 @@ public final class AcceptStep {
         ManualOverride standing = services.table().request(pool);
 
         if (deployment.pool(pool).isEmpty()
-                || standing.mode() == ManualOverride.Mode.RETIRE
-                || standing.mode() == ManualOverride.Mode.DISOWN) {
+                || requireNonNullElse(standing.beforePause(), standing).mode().emptiesPool()) {
             throw new BadInput("pool " + pool + " is "
                     + (deployment.pool(pool).isEmpty()
                             ? "not in the config"

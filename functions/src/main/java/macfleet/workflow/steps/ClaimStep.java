@@ -31,7 +31,7 @@ public final class ClaimStep {
                         .with(
                                 key,
                                 Backoff.of(
-                                        Backoff.Kind.JUST_CLAIMED, claim.why().text(), step.now()))));
+                                        Backoff.Kind.TAGS_CHANGED, claim.why().text(), step.now()))));
             } else if (error.kind() == AwsErrorKind.UNCLEAR) {
                 throw step.retry(error.text());
             } else {

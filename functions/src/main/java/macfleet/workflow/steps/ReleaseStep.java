@@ -42,7 +42,7 @@ public final class ReleaseStep {
                                 .with(
                                         BackoffKey.release(id),
                                         Backoff.of(
-                                                Backoff.Kind.JUST_CLAIMED,
+                                                Backoff.Kind.TAGS_CHANGED,
                                                 release.why().text(),
                                                 step.now()))));
                 step.did(release.why());
