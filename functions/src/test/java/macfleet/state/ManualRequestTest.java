@@ -3,6 +3,7 @@ package macfleet.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Instant;
+import java.util.List;
 import java.util.Random;
 import macfleet.Json;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,7 +13,8 @@ class ManualRequestTest {
     private static final Instant START = Instant.parse("2026-03-02T00:00:00Z");
 
     private static ManualRequest any(Random random, Instant at) {
-        ManualOverride.Mode mode = ManualOverride.Mode.values()[random.nextInt(ManualOverride.Mode.values().length)];
+        List<ManualOverride.Mode> modes = List.of(ManualOverride.Mode.values());
+        ManualOverride.Mode mode = modes.get(random.nextInt(modes.size()));
         boolean sized = mode == ManualOverride.Mode.AT_LEAST || mode == ManualOverride.Mode.EXACTLY;
         Instant later = at.plusSeconds(60L * (1 + random.nextInt(5)));
         return switch (random.nextInt(5)) {

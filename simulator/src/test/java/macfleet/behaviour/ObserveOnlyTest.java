@@ -68,6 +68,7 @@ class ObserveOnlyTest extends StackTest {
 
         assertThat(ci.running()).isEqualTo(4);
         assertThat(plan().target().grow()).isBetween(3, 5);
+        hours(1);
         assertThat(plan().observed().snapshot().demand().model().mostBusy()).isEqualTo(4);
         assertNothingWasChanged();
         assertThat(stack.telemetry.alerts).isEmpty();

@@ -54,7 +54,10 @@ public final class DemandAlerts {
         } else if (jobsWaitAtMax && pool.supply().ready() > 0) {
             plan.note(Reason.AT_MAX, "jobs are waiting, but max is " + max);
         }
-        if (pool.supply().ready() >= target.wanted() && !jobsWaitAtMax) {
+        // Hosts that are wanted only because they are paid for are no demand.
+        boolean prepaid =
+                target.whyGrow().reason() == Reason.SAVINGS_PLAN && pool.queue().queued() == 0;
+        if (pool.supply().ready() >= (prepaid ? target.firm() : target.wanted()) && !jobsWaitAtMax) {
             return;
         }
         Duration unmetFor = Collections.max(List.of(UNMET_FOR, pool.lead().plusMinutes(15)));
