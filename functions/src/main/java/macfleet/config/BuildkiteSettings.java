@@ -27,8 +27,7 @@ public record BuildkiteSettings(String organization, String cluster, String queu
         return selfHosted(job)
                 && job.labels().stream()
                                 .filter(label -> !label.startsWith("cluster=") && !label.startsWith("queue="))
-                                .count()
-                        == Math.min(1, imagesNamedBy(job).size());
+                                .toList().equals(imagesNamedBy(job).stream().limit(1).map(VmSettings::tag).toList());
     }
 
     /** Other queues are other agents' business. */
@@ -37,12 +36,7 @@ public record BuildkiteSettings(String organization, String cluster, String queu
         return job.labels().contains("cluster=" + cluster) && job.labels().contains("queue=" + queue);
     }
 
-    @Override
-    public List<String> imagesNamedBy(CiJob job) {
-        return jobs.imageLabels().stream()
-                .filter(label -> job.labels().contains(imageTag(label)))
-                .toList();
-    }
+    
 
     /** Every agent of a queue is given the jobs that ask for nothing but the queue. */
     @Override
@@ -55,7 +49,5 @@ public record BuildkiteSettings(String organization, String cluster, String queu
         return new BuildkiteSettings(organization, cluster, queue, jobs.only(image));
     }
 
-    public static String imageTag(String label) {
-        return "image=" + label;
-    }
+    
 }

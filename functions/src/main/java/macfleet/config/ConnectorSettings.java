@@ -23,7 +23,10 @@ public sealed interface ConnectorSettings permits GitHubSettings, BuildkiteSetti
     JobSettings jobs();
 
     /** The labels of the pool's VM images that a job asks for. */
-    List<String> imagesNamedBy(CiJob job);
+    default List<String> imagesNamedBy(CiJob job) {
+VmSettings vms = jobs().vms();
+return vms == null ? List.of() : vms.namedAmong(job.labels());
+}
 
     /** Whether a runner for this job, whatever its image, would also be given jobs that name no image. */
     boolean sharesRunners(CiJob job);

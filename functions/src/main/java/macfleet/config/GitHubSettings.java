@@ -64,12 +64,7 @@ public record GitHubSettings(
                 || !imagesNamedBy(job).isEmpty();
     }
 
-    @Override
-    public List<String> imagesNamedBy(CiJob job) {
-        return jobs.vms() == null
-                ? List.of()
-                : lowerCase(job).filter(jobs.imageLabels()::contains).distinct().toList();
-    }
+    
 
     @Override
     public boolean sharesRunners(CiJob job) {

@@ -1,5 +1,6 @@
 package macfleet.config;
 
+import static macfleet.config.VmSettings.MOST_PER_MAC;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -11,8 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a pool's {@code vms}. */
 final class VmSection {
-    /** Apple's limit. */
-    private static final int MOST_PER_MAC = 2;
+    
 
     /** Every Mac holds them all. */
     private static final int MOST_IMAGES = 10;

@@ -22,7 +22,10 @@ public record VmSettings(
         @Nullable Integer cpus,
         @Nullable Integer memory,
         List<String> allow) {
-    /** About how long a VM takes from its clone to its runner. */
+    /** Apple's limit on the macOS VMs that a Mac runs. */
+public static final int MOST_PER_MAC = 2;
+
+/** About how long a VM takes from its clone to its runner. */
     public static final Duration BOOT = Duration.ofSeconds(60);
 
     /** Less is too little for Xcode, and must be asked for. */
@@ -46,14 +49,17 @@ public record VmSettings(
         return images.stream().map(Image::label).toList();
     }
 
-    /** The label of the image that a job with these labels or Buildkite tags asks for, if it names one. */
-    public Optional<String> namedAmong(List<String> jobLabels) {
-        return labels().stream()
-                .filter(label -> jobLabels.stream()
-                        .anyMatch(asked -> asked.equalsIgnoreCase(label)
-                                || asked.equalsIgnoreCase(BuildkiteSettings.imageTag(label))))
-                .findFirst();
-    }
+    /** The labels of the images that a job with these labels or Buildkite tags asks for. */
+public List<String> namedAmong(List<String> jobLabels) {
+return labels().stream()
+.filter(label -> jobLabels.contains(tag(label)) || jobLabels.stream().anyMatch(label::equalsIgnoreCase))
+.toList();
+}
+
+/** The Buildkite tag for an image's label. */
+public static String tag(String label) {
+return "image=" + label;
+}
 
     public Image first() {
         return images.get(0);

@@ -76,8 +76,7 @@ public record AgentControl(ConnectorTable table, RunCommandControl commands) imp
             if (!live.test(access.pool(), machineId)) {
                 // A machine that was adopted a moment ago is not in the state that the caller read.
                 if (now.isAfter(access.since().plus(INSTALL_OVERDUE))) {
-                    table.reports.delete(RunnerReport.name(machineId, 1));
-                    table.reports.delete(machineId);
+                    RunnerReport.names(machineId).forEach(table.reports::delete);
                     table.access.delete(machineId);
                 }
             } else if (access.install() != null) {

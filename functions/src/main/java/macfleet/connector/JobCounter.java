@@ -1,5 +1,6 @@
 package macfleet.connector;
 
+import macfleet.connector.vms.ImageHistory;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
@@ -73,22 +74,24 @@ public final class JobCounter {
         List<CiJob> open = byPool.getOrDefault(route.pool(), List.of());
         List<CiJob> waiting =
                 open.stream().filter(job -> job.status() == CiJob.Status.QUEUED).toList();
-        int queued = Math.max(0, waiting.size() - runners.justStarted());
+        int queued = Math.max(0, waiting.size() - runners.justStarted().size());
         int running = route.observes() ? open.size() - waiting.size() : runners.busy();
 
         VmSettings vms = connector.jobs().vms();
         ImageUse use = null;
+ImageHistory history = null;
         Map<String, String> imageProblems = Map.of();
         if (vms != null) {
             use = requireNonNullElse(last.images(), ImageUse.NONE).updated(connector, open);
             List<PoolSlot> slots = runners.slots(access);
-            List<CiJob> notStarted = waiting.subList(waiting.size() - queued, waiting.size());
-            table.imagePlans.put(route.pool(), ImagePlanner.plan(connector, notStarted, slots, use, emptying, now));
-            imageProblems = ImageProblems.of(vms, slots, use, now);
+            history = requireNonNullElse(last.imageHistory(), ImageHistory.NONE).updated(vms, slots, now);
+List<CiJob> notStarted = withoutStarted(connector, waiting, runners.justStarted());
+table.imagePlans.put(route.pool(), ImagePlanner.plan(connector, notStarted, slots, use, history, emptying, now));
+imageProblems = ImageProblems.of(route.pool(), vms, slots, use, history, now);
             // A job whose VM is booting has its slot. Counted as queued, it would look like a job that idle machines
             // pass over.
-            ImageDemand demand = ImageDemand.of(connector, notStarted, slots, use, now);
-            queued -= demand.starting() + demand.stranded();
+            ImageDemand demand = ImageDemand.of(connector, notStarted, slots, use, history, now);
+queued = notStarted.size() - demand.starting() - demand.stranded();
             running += demand.starting();
         }
 
@@ -100,15 +103,24 @@ public final class JobCounter {
                 imageProblems);
         // While the CI system cannot be polled, the counts say nothing about demand.
         if (poll == null || poll.failure() != null) {
-            return new PoolJobs(last.counts(), last.latest(), status, runners.running(), use);
+            return new PoolJobs(last.counts(), last.latest(), status, runners.running(), use, history);
         }
         PoolJobs.Sample sample = new PoolJobs.Sample(now, queued, running);
         return scheduled
-                ? new PoolJobs(sample.addedTo(last.counts()), null, status, runners.running(), use)
-                : new PoolJobs(last.counts(), sample, status, runners.running(), use);
+                ? new PoolJobs(sample.addedTo(last.counts()), null, status, runners.running(), use, history)
+                : new PoolJobs(last.counts(), sample, status, runners.running(), use, history);
     }
 
-    private void add(JobRow row) {
+    /** Each of the VMs is taken to have started the oldest job for its image. */
+private static List<CiJob> withoutStarted(ConnectorSettings connector, List<CiJob> waiting, List<RunnerReport> started) {
+List<CiJob> rest = new ArrayList<>(waiting);
+for (RunnerReport report : started) {
+rest.stream().filter(job -> ImageUse.label(connector, job).equals(report.image())).findFirst().ifPresent(rest::remove);
+}
+return rest;
+}
+
+private void add(JobRow row) {
         CiJob job = row.job();
         List<String> pools = routes.poolsFor(row.connection(), job);
         pools.forEach(

@@ -1,5 +1,6 @@
 package macfleet.connector;
 
+import macfleet.connector.vms.ImageHistory;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -16,19 +17,19 @@ import org.jspecify.annotations.Nullable;
  * @param latest the last sample since then. It is not kept, because one taken just as a job arrives overstates the usual load
  * @param running by the id of the machine that runs it, and its slot
  * @param images null unless the pool has VMs
+ * @param imageHistory likewise
  */
 public record PoolJobs(
         @Nullable DemandHistory counts,
         @Nullable Sample latest,
         CiStatus status,
         Map<String, CiJob> running,
-        @Nullable ImageUse images) {
+        @Nullable ImageUse images, @Nullable ImageHistory imageHistory) {
     public static final PoolJobs NONE = new PoolJobs(
             null,
             null,
             new CiStatus("the CI system has not been polled yet", null, List.of(), Map.of()),
-            Map.of(),
-            null);
+            Map.of(), null, null);
 
     /** The counts at one time. */
     public record Sample(Instant at, int queued, int running) {

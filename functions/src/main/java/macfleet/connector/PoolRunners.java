@@ -84,14 +84,13 @@ record PoolRunners(Map<String, RunnerReport> reports, Map<String, CiJob> running
         return running.size() + (int) busyWithUnknownJob().count();
     }
 
-    /** Jobs whose start only their machine has reported. Their rows are still queued, and must not count twice. */
-    int justStarted() {
-        return (int) busyWithUnknownJob()
-                .flatMap(report -> Stream.ofNullable(report.runner()))
-                .map(IssuedRunner::busySince)
-                .filter(since -> since != null && now.isBefore(since.plus(START_KNOWN_WITHIN)))
-                .count();
-    }
+    /** The runners whose job's start only their machine has reported. Those rows are still queued, and must not count twice. */
+List<RunnerReport> justStarted() {
+return busyWithUnknownJob()
+.filter(report -> Stream.ofNullable(report.runner()).map(IssuedRunner::busySince)
+.anyMatch(since -> since != null && now.isBefore(since.plus(START_KNOWN_WITHIN))))
+.toList();
+}
 
     /** A failure that is not one machine's, and that a new machine would share. */
     Optional<String> sharedProblem() {

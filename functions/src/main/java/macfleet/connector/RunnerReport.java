@@ -1,5 +1,7 @@
 package macfleet.connector;
 
+import java.util.List;
+import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * What the runner function remembers about a machine, or about one of its VM slots.
  *
  * @param at when its agent last asked
- * @param worked whether it has ever had a runner online
+ * @param worked whether it has ever had a runner online, or has been {@link #working} without one
  * @param problem what is wrong with the machine. It stays until a runner is online again
  * @param ciFailure the last call to the CI system for it, if that failed
  * @param foreignAt when it last had a runner that macfleet did not start
@@ -60,7 +62,12 @@ public record RunnerReport(
                 at, activity, newRunner, worked || online, online ? null : problem, null, foreignAt, slot);
     }
 
-    RunnerReport down(String text) {
+    /** For a slot that has passed a trial, and is to have no VM until a job asks for one. */
+RunnerReport working() {
+return new RunnerReport(at, activity, runner, true, null, null, foreignAt, slot);
+}
+
+RunnerReport down(String text) {
         return new RunnerReport(
                 at,
                 activity,
@@ -85,7 +92,12 @@ public record RunnerReport(
         return slot == 0 ? machineId : machineId + "/" + slot;
     }
 
-    static String machineId(String name) {
+    /** Those of every slot that a machine could have, in order. */
+static List<String> names(String machineId) {
+return IntStream.range(0, VmSettings.MOST_PER_MAC).mapToObj(slot -> name(machineId, slot)).toList();
+}
+
+static String machineId(String name) {
         return StringUtils.substringBefore(name, "/");
     }
 

@@ -32,7 +32,8 @@ record SlotRequests(
 
     AgentAnswer answer(RunnerReport before) {
         SlotState last = requireNonNullElse(before.slot(), SlotState.NONE);
-        SlotImages images = last.images().updated(vms(), slot);
+        ImagePlan plan = table.imagePlans.get(pool).orElse(ImagePlan.NONE);
+SlotImages images = last.images().updated(vms(), slot, plan.lastGood());
         SlotState state = new SlotState(
                 images,
                 request.runner() == AgentRequest.Runner.BUSY
@@ -45,8 +46,8 @@ record SlotRequests(
                 slot.vmLimit());
         RunnerReport report = before.with(state);
         AgentAnswer answer = switch (request.runner()) {
-            case NONE -> withoutVm(report, state);
-            case LISTENING -> slot.leftover() ? withLeftover(report) : withIdleVm(report, state);
+            case NONE -> withoutVm(report, state, plan);
+            case LISTENING -> slot.leftover() ? withLeftover(report) : withIdleVm(report, state, plan);
             case BUSY -> runners.answer(name, request, connector, report);
         };
         // Every reply says what to keep, because a Mac does not report an image that failed over half an hour ago.
@@ -58,44 +59,42 @@ record SlotRequests(
                 answer.report());
     }
 
-    private AgentAnswer withoutVm(RunnerReport report, SlotState state) {
+    private AgentAnswer withoutVm(RunnerReport report, SlotState state, ImagePlan plan) {
         Optional<String> unfit =
                 request.unfit().or(() -> vms().misfit(slot.mac()).map(why -> "the pool's VMs do not fit: " + why));
         if (unfit.isPresent()) {
             return new AgentAnswer(AgentReply.WAIT, report.down(unfit.get()));
         }
-        Optional<VmSettings.Image> untried = SlotImages.toTry(vms(), slot);
+        Optional<VmSettings.Image> untried = state.images().toTry(vms(), slot);
         if (untried.isPresent()) {
             return new AgentAnswer(withVm(AgentReply.TRY, untried.get()), report.with(state.startingTrial()));
         }
         SlotImages images = state.images();
         if (!images.settled() || images.usable().isEmpty()) {
-            boolean allFailed =
-                    vms().images().stream().allMatch(image -> images.failed().contains(image.reference()));
+            
             return new AgentAnswer(
                     AgentReply.WAIT,
-                    allFailed
-                            ? report.down(
+                    images.allFailed(vms()) ? report.down(
                                     "it can start none of the pool's VM images: " + Formats.quoted(images.error()))
                             : report);
         }
-        ImagePlan plan = plan();
+        
         if (plan.emptying().contains(RunnerReport.machineId(name))) {
             return new AgentAnswer(AgentReply.WAIT_BRIEFLY, report.with(state.withNext(null)));
         }
-        String label = Optional.ofNullable(state.next())
-                .or(() -> claim(plan, start -> images.usable().containsKey(start.label())))
-                .orElseGet(
-                        () -> Stream.concat(plan.starts().stream().map(ImagePlan.Start::label), vms().labels().stream())
-                                .filter(images.usable()::containsKey)
-                                .findFirst()
-                                .orElseThrow());
-        VmSettings.Image image = images.image(label).orElseThrow();
+        // Only the first image is started unasked, since a VM of another could be given a job that names none.
+VmSettings.Image image = images.image(Optional.ofNullable(state.next())
+.or(() -> claim(plan, start -> images.usable().containsKey(start.label())))
+.orElse(vms().first().label())).orElse(null);
+if (image == null) {
+return new AgentAnswer(AgentReply.WAIT_BRIEFLY, request.problem().map(report::down).orElseGet(report::working));
+}
+String label = image.label();
         AgentAnswer answer = runners.answer(name, request, runnerFor(image, plan), report.with(state.withNext(label)));
         return answer.reply().action().equals("run")
                 ? new AgentAnswer(
                         withVm(answer.reply(), image)
-                                .with("tags", BuildkiteSettings.imageTag(label))
+                                .with("tags", VmSettings.tag(label))
                                 .askingAgainIn(POLL_FOR_SWITCH),
                         answer.report().with(state.withNext(null)))
                 : answer;
@@ -108,17 +107,17 @@ record SlotRequests(
                 answer.reply(), request.problem().map(answer.report()::down).orElse(answer.report()));
     }
 
-    private AgentAnswer withIdleVm(RunnerReport report, SlotState state) {
+    private AgentAnswer withIdleVm(RunnerReport report, SlotState state, ImagePlan plan) {
         if (state.trying()) {
             return new AgentAnswer(AgentReply.WAIT_BRIEFLY, report);
         }
-        ImagePlan plan = plan();
+        
         String label = report.image();
         // A trial needs a slot, and the Mac's last one makes way for it.
         boolean stays = state.next() == null
                 && !plan.emptying().contains(RunnerReport.machineId(name))
                 && !(slot.slot() == vms().perMac() - 1
-                        && SlotImages.toTry(vms(), slot).isPresent());
+                        && state.images().toTry(vms(), slot).isPresent());
         Optional<VmSettings.Image> image =
                 label != null && stays ? state.images().image(label) : Optional.empty();
         Optional<String> next = image.flatMap(held -> claim(
@@ -134,18 +133,19 @@ record SlotRequests(
                 answer.reply().askingAgainIn(Math.min(poll, answer.reply().pollSeconds())), answer.report());
     }
 
-    /** Takes the plan's next start if it suits this slot, and returns its image's label. */
+    /** Takes the plan's first free start that suits this slot, and returns its image's label. */
     private Optional<String> claim(ImagePlan plan, Predicate<ImagePlan.Start> suits) {
         if (vms().images().size() == 1 || plan.starts().stream().noneMatch(suits)) {
             return Optional.empty();
         }
-        AtomicReference<Optional<ImagePlan.Start>> claimed = new AtomicReference<>();
-        table.imageClaims.update(pool, claims -> {
-            claimed.set(plan.next(claims).filter(suits));
-            return requireNonNull(claimed.get()).isPresent() ? plan.claimNext(claims) : null;
-        });
-        return requireNonNull(claimed.get()).map(ImagePlan.Start::label);
-    }
+        AtomicReference<Optional<Integer>> claimed = new AtomicReference<>();
+table.imageClaims.update(pool, claims -> {
+Optional<Integer> next = plan.next(claims, suits);
+claimed.set(next);
+return next.map(index -> plan.claim(claims, index)).orElse(null);
+});
+return requireNonNull(claimed.get()).map(index -> plan.starts().get(index).label());
+}
 
     private ConnectorSettings runnerFor(VmSettings.Image image, ImagePlan plan) {
         return connector.forImage(
@@ -161,9 +161,7 @@ record SlotRequests(
                 .with("allow", String.join(",", vms().allow()));
     }
 
-    private ImagePlan plan() {
-        return table.imagePlans.get(pool).orElse(ImagePlan.NONE);
-    }
+    
 
     private VmSettings vms() {
         return requireNonNull(connector.jobs().vms());

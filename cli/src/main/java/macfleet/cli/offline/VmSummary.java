@@ -64,7 +64,7 @@ record VmSummary(PoolSettings pool, Scenario scenario, Trace history) {
         Set<String> besideImages = new TreeSet<>();
         Set<String> others = new TreeSet<>();
         byLabels.forEach((labels, jobs) -> {
-            Optional<String> image = vms.namedAmong(labels);
+            Optional<String> image = vms.namedAmong(labels).stream().findFirst();
             image.ifPresent(label -> named.merge(label, jobs, Long::sum));
             (image.isPresent() ? besideImages : others).addAll(labels);
         });

@@ -22,14 +22,14 @@ import macfleet.model.CiJob;
  * @param unserved the image of each job that no VM has been started for, oldest first
  * @param spare by label, the VMs that no queued job will take
  * @param starting how many jobs only wait for their VM to boot
- * @param stranded how many jobs need an image that has failed, and that no Mac has
+ * @param stranded how many jobs no new Mac would help, because they need a missing image or must wait for a job that does
  */
 public record ImageDemand(List<String> unserved, Map<String, Integer> spare, int starting, int stranded) {
     /** By then a VM has booted and has been given any job that it can take. */
     private static final Duration TAKES_A_JOB_WITHIN = Duration.ofMinutes(3);
 
     public static ImageDemand of(
-            ConnectorSettings pool, List<CiJob> queued, List<PoolSlot> slots, ImageUse use, Instant now) {
+            ConnectorSettings pool, List<CiJob> queued, List<PoolSlot> slots, ImageUse use, ImageHistory history, Instant now) {
         Map<String, Integer> spare = new TreeMap<>();
         Map<String, Instant> idleSince = new HashMap<>();
         for (PoolSlot slot : slots) {
@@ -38,11 +38,11 @@ public record ImageDemand(List<String> unserved, Map<String, Integer> spare, int
                 idleSince.merge(slot.label(), slot.since(), BinaryOperator.minBy(naturalOrder()));
             }
         }
-        Set<String> missing = missing(ImageUse.vms(pool), slots);
+        VmSettings vms = ImageUse.vms(pool);
         Instant longAgo = now.minus(TAKES_A_JOB_WITHIN);
         List<String> unserved = new ArrayList<>();
         int starting = 0;
-        int stranded = 0;
+        List<String> stranded = new ArrayList<>();
         boolean unnamedWaits = false;
         for (CiJob job : queued) {
             String label = ImageUse.label(pool, job);
@@ -51,30 +51,20 @@ public record ImageDemand(List<String> unserved, Map<String, Integer> spare, int
                     && idleSince.getOrDefault(label, now).isBefore(longAgo)) {
                 continue;
             }
-            if (missing.contains(label)) {
-                stranded++;
-                continue;
-            }
             unnamedWaits |= pool.imagesNamedBy(job).isEmpty();
-            if (spare.getOrDefault(label, 0) > 0) {
-                spare.merge(label, -1, Integer::sum);
-                starting++;
-            } else if (!unnamedWaits || !use.ambiguous(now).contains(label)) {
-                // Otherwise its VM would be given the older job, which is meant for the first image.
-                unserved.add(label);
-            }
-        }
-        return new ImageDemand(unserved, spare, starting, stranded);
-    }
-
-    /** The labels whose image has failed on some Mac, and works on none. */
-    static Set<String> missing(VmSettings vms, List<PoolSlot> slots) {
-        return vms.images().stream()
-                .filter(image -> slots.stream()
-                                .anyMatch(slot -> slot.images().failed().contains(image.reference()))
-                        && slots.stream()
-                                .noneMatch(slot -> slot.images().usable().containsKey(image.label())))
-                .map(VmSettings.Image::label)
-                .collect(toSet());
-    }
+// Its VM would be given the older job, which is meant for the first image.
+boolean blocked = unnamedWaits && use.ambiguous(now).contains(label);
+if (history.missing().contains(label) || (blocked && history.missing().contains(vms.first().label()))) {
+stranded.add(label);
+} else if (!blocked && spare.getOrDefault(label, 0) > 0) {
+spare.merge(label, -1, Integer::sum);
+starting++;
+} else if (!blocked) {
+unserved.add(label);
+}
+}
+// One job counts as demand, so that one Mac tries the image again.
+boolean retry = vms.images().stream().anyMatch(image -> stranded.contains(image.label()) && history.worthAMac(image, now));
+return new ImageDemand(unserved, spare, starting, stranded.size() - (retry ? 1 : 0));
+}
 }

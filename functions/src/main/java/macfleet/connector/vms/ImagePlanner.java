@@ -34,16 +34,16 @@ public final class ImagePlanner {
     private final Map<String, Integer> spare;
     private final List<ImagePlan.Start> starts = new ArrayList<>();
 
-    private ImagePlanner(VmSettings vms, List<PoolSlot> slots, ImageDemand demand, ImageUse use, Instant now) {
+    private ImagePlanner(VmSettings vms, Set<String> missing, ImageDemand demand, ImageUse use, Instant now) {
         spare = new TreeMap<>(demand.spare());
         spare.values().removeIf(count -> count == 0);
-        Set<String> missing = ImageDemand.missing(vms, slots);
+        // A VM that could be given another image's job is not held ready.
+Set<String> onDemand = missing.contains(vms.first().label()) ? use.shared() : use.ambiguous(now);
 
         for (String label : vms.labels()) {
             double share = use.shares().getOrDefault(label, 0.0)
                     + (label.equals(vms.first().label()) ? FIRST_IMAGE_SHARE : 0);
-            // A VM that could be given another image's job is not held ready.
-            if (share > 0 && !missing.contains(label) && !use.ambiguous(now).contains(label)) {
+            if (share > 0 && !missing.contains(label) && !onDemand.contains(label)) {
                 shares.put(label, share);
             }
         }
@@ -54,8 +54,7 @@ public final class ImagePlanner {
             ConnectorSettings pool,
             List<CiJob> queued,
             List<PoolSlot> slots,
-            ImageUse use,
-            Set<String> unneeded,
+            ImageUse use, ImageHistory history, Set<String> unneeded,
             Instant now) {
         List<PoolSlot> staying = slots.stream()
                 .filter(slot -> !unneeded.contains(slot.machineId()))
@@ -63,13 +62,13 @@ public final class ImagePlanner {
         // A Mac that is being emptied is still paid for, so it takes the jobs that the others have no room for.
         boolean roomElsewhere = queued.size()
                 <= staying.stream().filter(slot -> slot.label() != null).count();
-        ImageDemand demand = ImageDemand.of(pool, queued, roomElsewhere ? staying : slots, use, now);
-        ImagePlanner planner = new ImagePlanner(ImageUse.vms(pool), slots, demand, use, now);
+        ImageDemand demand = ImageDemand.of(pool, queued, roomElsewhere ? staying : slots, use, history, now);
+        ImagePlanner planner = new ImagePlanner(ImageUse.vms(pool), history.missing(), demand, use, now);
         demand.unserved().stream().limit(MOST_STARTS).forEach(planner::serve);
         boolean everyImageReady = planner.spare.keySet().containsAll(planner.shares.keySet());
         planner.holdReady(Math.min(MOST_STARTS, slots.size() + 2));
         return new ImagePlan(
-                now, planner.starts, use.shared(), roomElsewhere ? new TreeSet<>(unneeded) : Set.of(), everyImageReady);
+                now, planner.starts, use.shared(), roomElsewhere ? new TreeSet<>(unneeded) : Set.of(), everyImageReady, history.lastGood());
     }
 
     /** Any idle VM makes way for a queued job, since the first that asks is the quickest. */

@@ -1,5 +1,6 @@
 package macfleet.connector.vms;
 
+import java.util.Optional;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -13,26 +14,18 @@ public final class ImageProblems {
     private ImageProblems() {}
 
     /** By a key that lasts as long as the cause. */
-    public static Map<String, String> of(VmSettings vms, List<PoolSlot> slots, ImageUse use, Instant now) {
-        Map<String, String> problems = new TreeMap<>();
-        Set<String> missing = ImageDemand.missing(vms, slots);
-        for (VmSettings.Image image : vms.images()) {
-            slots.stream()
-                    .filter(slot -> slot.images().failed().contains(image.reference()))
-                    .findFirst()
-                    .ifPresent(slot -> problems.put(
-                            image.reference(),
-                            image.reference() + " could not be pulled or started on " + slot.machineId() + ": "
-                                    + Formats.quoted(slot.images().error()) + ". "
-                                    + (missing.contains(image.label())
-                                            ? "Jobs for " + image.label() + " wait, and nothing is bought for them"
-                                            : slot.images()
-                                                    .image(image.label())
-                                                    .map(old ->
-                                                            image.label() + " stays on " + old.reference() + " there")
-                                                    .orElse("Other Macs run the jobs for " + image.label()))
-                                    + ". It is tried again every half hour."));
-        }
+    public static Map<String, String> of(String pool, VmSettings vms, List<PoolSlot> slots, ImageUse use, ImageHistory history, Instant now) {
+Map<String, String> problems = new TreeMap<>();
+for (VmSettings.Image image : vms.images()) {
+String failed = image.reference() + " could not be pulled or started";
+Optional<PoolSlot> slot = PoolSlot.failing(image.reference(), slots);
+ImageHistory.Failure remembered = history.failures().get(image.reference());
+if (slot.isPresent()) {
+problems.put(image.reference(), failed + " on " + slot.get().machineId() + ": " + Formats.quoted(slot.get().images().error()) + ". " + effect(image, history) + ". It is tried again every half hour.");
+} else if (remembered != null) {
+problems.put(image.reference(), failed + ": " + Formats.quoted(remembered.error()) + ". " + effect(image, history) + ". The pool's next Mac tries it again; `macfleet scale " + pool + " 1 --for 1h` starts one.");
+}
+}
         if (!use.ambiguous(now).isEmpty()) {
             problems.put(
                     "ambiguous",
@@ -42,4 +35,12 @@ public final class ImageProblems {
         }
         return problems;
     }
+
+private static String effect(VmSettings.Image image, ImageHistory history) {
+if (history.missing().contains(image.label())) {
+return "Jobs for " + image.label() + " wait, and nothing is bought for them";
+}
+String good = history.lastGood().getOrDefault(image.label(), image.reference());
+return good.equals(image.reference()) ? "Other Macs run the jobs for " + image.label() : image.label() + " stays on " + good;
+}
 }

@@ -1,5 +1,7 @@
 package macfleet.connector.vms;
 
+import java.util.List;
+import java.util.Optional;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -10,4 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param since when that VM was started
  */
 public record PoolSlot(
-        String machineId, SlotImages images, @Nullable String label, Instant since) {}
+        String machineId, SlotImages images, @Nullable String label, Instant since) {
+/** One on which an image has failed. */
+static Optional<PoolSlot> failing(String reference, List<PoolSlot> slots) {
+return slots.stream().filter(slot -> slot.images().failed().contains(reference)).findFirst();
+}
+}

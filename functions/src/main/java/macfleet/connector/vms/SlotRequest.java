@@ -35,7 +35,8 @@ public record SlotRequest(
 
     /** Empty if the request is not a slot's. */
     public static Optional<SlotRequest> parse(Map<String, String> values) {
-        if (!Set.of("0", "1").contains(values.getOrDefault("slot", ""))) {
+        int slot = NumberUtils.toInt(values.get("slot"), -1);
+if (slot < 0 || slot >= VmSettings.MOST_PER_MAC) {
             return Optional.empty();
         }
         Map<String, ImageState> images = new TreeMap<>();
@@ -46,7 +47,7 @@ public record SlotRequest(
                             ImageState.class, StringUtils.substringAfterLast(entry, "="), ImageState.FAILED));
         }
         return Optional.of(new SlotRequest(
-                NumberUtils.toInt(values.get("slot")),
+                slot,
                 new VmSettings.Size(
                         NumberUtils.toInt(values.get("cores")), NumberUtils.toInt(values.get("memory")) / 1024),
                 images,

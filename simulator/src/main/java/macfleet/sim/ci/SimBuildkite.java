@@ -101,7 +101,7 @@ public final class SimBuildkite extends SimCiServer {
     @Override
     boolean routes(SimJob job, ConnectorSettings pool) {
         VmSettings vms = pool.jobs().vms();
-        return job.labels.size() == (vms != null && vms.namedAmong(job.labels).isPresent() ? 1 : 0)
+        return job.labels.size() == (vms != null && !vms.namedAmong(job.labels).isEmpty() ? 1 : 0)
                 && job.queue.equals(queueId((BuildkiteSettings) pool));
     }
 

@@ -1,5 +1,6 @@
 package macfleet.sim.ci;
 
+import macfleet.config.VmSettings;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static java.util.Objects.requireNonNull;
@@ -111,7 +112,7 @@ public final class SimCiSystem implements AccountListener {
     public void askForImage(SimJob job, String label) {
         job.labels = server instanceof SimGitHub
                 ? List.of("self-hosted", label)
-                : List.of(BuildkiteSettings.imageTag(label));
+                : List.of(VmSettings.tag(label));
     }
 
     /** The fake GitHub or Buildkite of a pool that has a connector. */
@@ -232,7 +233,7 @@ public final class SimCiSystem implements AccountListener {
                                 ofSeconds(job.durationSeconds()),
                                 each -> pool.demand()
                                         .vms()
-                                        .flatMap(vms -> vms.namedAmong(job.labels()))
+                                        .flatMap(vms -> vms.namedAmong(job.labels()).stream().findFirst())
                                         .ifPresent(label -> askForImage(each, label)));
                     });
         }
