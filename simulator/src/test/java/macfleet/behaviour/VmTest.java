@@ -330,7 +330,7 @@ job("xcode-26", ofMinutes(5));
 hours(1);
 execute("{'pool': 'ios', 'retire': true}");
 runUntil(() -> hosts().isEmpty(), ofHours(30));
-execute("{'pool': 'ios', 'resume': true}");
+execute("{'pool': 'ios', 'clear': true}");
 
 IntStream.range(0, 20).forEach(job -> job("xcode-16", ofMinutes(20)));
 hours(2);
