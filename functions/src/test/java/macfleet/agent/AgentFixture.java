@@ -1,5 +1,7 @@
 package macfleet.agent;
 
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -8,6 +10,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One machine and its endpoint for each test. */
+@Execution(ExecutionMode.CONCURRENT)
 abstract class AgentFixture {
     @TempDir
     Path root;

@@ -51,7 +51,10 @@ public final class StandInMachine implements AutoCloseable {
     private static final String STAND_INS = "aws chflags chown curl date dnf dscacheutil dscl id ip6tables iptables "
             + "launchctl list-process nft pfctl ps route rpm security sha256sum shasum sleep sudo sysctl systemctl uname useradd zsh";
 
-    private final Path root;
+    /** A process that starts while a script is being written inherits the open file, and the script then fails with ETXTBSY. */
+private static final Object WRITING_OR_STARTING = new Object();
+
+private final Path root;
     private final List<Process> started = new ArrayList<>();
     private long clock = 1_800_000_000;
 
@@ -65,7 +68,7 @@ public final class StandInMachine implements AutoCloseable {
         link(STAND_INS);
         // macOS's sh is bash. Where this system's is not, the two branches cover two shells.
         String shell = os == Os.MACOS && Files.exists(Path.of("/bin/bash")) ? "/bin/bash --posix" : "/bin/sh";
-        makeExecutable(Files.writeString(root.resolve("bin/sh"), "#!/bin/sh\nexec " + shell + " \"$@\"\n"));
+        writeScript(root.resolve("bin/sh"), "#!/bin/sh\nexec " + shell + " \"$@\"\n");
         Files.writeString(root.resolve("os"), os == Os.MACOS ? "Darwin\n" : "Linux\n");
         create("processes");
         advance(Duration.ZERO);
@@ -125,7 +128,10 @@ public final class StandInMachine implements AutoCloseable {
         builder.environment().clear();
         builder.environment().put("MACFLEET_ROOT", root.toString());
         builder.environment().put("PATH", root + "/bin:/usr/bin:/bin");
-        Process process = builder.start();
+        Process process;
+synchronized (WRITING_OR_STARTING) {
+process = builder.start();
+}
         started.add(process);
         return new Command(process, output);
     }
@@ -225,12 +231,14 @@ public final class StandInMachine implements AutoCloseable {
 
     private static void copy(String standIn, Path file) throws IOException {
         try (InputStream text = StandInMachine.class.getResourceAsStream("/macfleet/stand-ins/" + standIn)) {
-            Files.copy(text, file);
-        }
-        makeExecutable(file);
-    }
+            writeScript(file, new String(text.readAllBytes(), UTF_8));
+}
+}
 
-    private static void makeExecutable(Path file) throws IOException {
+private static void writeScript(Path file, String text) throws IOException {
+synchronized (WRITING_OR_STARTING) {
+Files.writeString(file, text);
+}
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"));
     }
 
