@@ -470,7 +470,7 @@ Resources:
     Type: AWS::Serverless::Function
     Metadata: {SkipBuild: true}
     Properties:
-      Description: Checks an execution's input and stores a request
+      Description: Checks an execution's input, and stores a request or plans every pool
       Handler: macfleet.lambda.AcceptHandler::handleRequest
       CodeUri: functions/target/macfleet-lambda.jar
       AutoPublishAlias: live
@@ -479,10 +479,7 @@ Resources:
       SnapStart: {ApplyOn: PublishedVersions}
       Policies:
         - !Ref StatePolicy
-        - Statement:
-            - Effect: Allow
-              Action: [ec2:DescribeHosts, ec2:DescribeInstances]
-              Resource: "*"
+        - !Ref SurveyPolicy
 
   PlanFunction:
     Type: AWS::Serverless::Function

@@ -1,7 +1,6 @@
 package macfleet.lambda;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Map;
 import macfleet.workflow.Services;
 import macfleet.workflow.steps.AcceptStep;
 
@@ -17,6 +16,6 @@ public final class AcceptHandler extends Handler {
 
     @Override
     Object handle(JsonNode event) {
-        return Map.of("pools", AcceptStep.run(services, input(event)));
+        return AcceptStep.run(services, event.path("plan").asText(), input(event));
     }
 }

@@ -1,7 +1,7 @@
 package macfleet.lambda;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
+import java.util.Iterator;
 import macfleet.Json;
 import macfleet.workflow.ExecutionOutput;
 import macfleet.workflow.PoolReport;
@@ -19,6 +19,11 @@ public final class ReportHandler extends Handler {
 
     @Override
     Object handle(JsonNode event) {
-        return ExecutionOutput.of(List.of(Json.MAPPER.convertValue(event.required("pools"), PoolReport[].class)));
+        Iterator<JsonNode> fromMap = event.required("pools").elements();
+        return ExecutionOutput.of(event.required("reports")
+                .valueStream()
+                .map(report -> report.isNull() ? fromMap.next() : report)
+                .map(report -> Json.MAPPER.convertValue(report, PoolReport.class))
+                .toList());
     }
 }

@@ -25,16 +25,6 @@ public record PoolReport(
         @Nullable String pricesFrom,
         List<Decision> decisions) {
 
-    /** A report at the Region's own prices. */
-    public PoolReport(
-            String pool,
-            Outcome outcome,
-            @Nullable Integer target,
-            @Nullable Double committed,
-            List<Decision> decisions) {
-        this(pool, outcome, target, committed, null, decisions);
-    }
-
     /** With 100 pools of this many, an execution's output stays under Step Functions' 256 KiB. */
     private static final int MOST_CHARACTERS = 1_800;
 
@@ -56,7 +46,7 @@ public record PoolReport(
     }
 
     public static PoolReport of(String pool, Outcome outcome, Reason reason, String text) {
-        return new PoolReport(pool, outcome, null, null, List.of(new Decision(reason, text)));
+        return new PoolReport(pool, outcome, null, null, null, List.of(new Decision(reason, text)));
     }
 
     /** A plan that is not carried out. */

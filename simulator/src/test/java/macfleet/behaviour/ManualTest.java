@@ -4,6 +4,8 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
 import java.util.List;
 import macfleet.sim.stepfunctions.Execution;
 import macfleet.state.Reason;
@@ -120,10 +122,17 @@ class ManualTest extends StackTest {
     }
 
     @Test
-    void anEmptyInputReconcilesEveryPool() {
-        deploy(mac("max: 1") + "  other: {max: 1}\n");
+    void anEmptyInputReconcilesEveryPoolFromOneListingOfTheHosts() {
+        deploy(mac("max: 1"));
+        cloud.clock.run(Duration.ofSeconds(70)); // Between two scheduled passes.
+        deploy(mac("max: 1") + "  wanted: {min: 1, max: 1}\n  other: {max: 1}\n");
+        transport.calls.clear();
 
-        assertThat(execute("{}").output().get("pools").findValuesAsText("pool")).containsExactly("ios", "other");
+        JsonNode pools = execute("{}").output().get("pools");
+
+        assertThat(pools.findValuesAsText("pool")).containsExactly("ios", "wanted", "other");
+        assertThat(pools.findValuesAsText("outcome")).containsExactly("unchanged", "changed", "unchanged");
+        assertThat(transport.calls("ec2:DescribeHosts")).isEqualTo(1);
     }
 
     @Test

@@ -259,6 +259,7 @@ class WiringTest extends StackTest {
         machines().get(0).drain = SimInstance.DrainResult.FAILS;
         Stream.of("ios", "grouped", "linux", "actions")
                 .forEach(pool -> execute("{'pool': '" + pool + "', 'retire': true}"));
+        execute("{}");
         assertThatThrownBy(stack.deployments::delete).isInstanceOf(BadInput.class);
         minutes(30);
         machines().forEach(machine -> machine.drain = SimInstance.DrainResult.WORKS);

@@ -1,7 +1,10 @@
 package macfleet.workflow.steps;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import macfleet.BadInput;
 import macfleet.aws.Ec2Inventory;
@@ -15,22 +18,32 @@ import macfleet.state.ManualRequest;
 import macfleet.state.Reason;
 import macfleet.store.DecisionLog;
 import macfleet.store.Deployment;
+import macfleet.store.StackState;
 import macfleet.workflow.ManualInput;
+import macfleet.workflow.PoolReport;
 import macfleet.workflow.Services;
+import macfleet.workflow.SnapshotReader;
+import org.jspecify.annotations.Nullable;
 
 /** An execution's first step: checks the input, stores a request, and names the pools to reconcile. */
 public final class AcceptStep {
     private AcceptStep() {}
 
+    /**
+     * @param pools the pools that the execution's Map state runs
+     * @param reports one for each pool of the output, in its order: null where the Map state supplies it
+     */
+    public record Accepted(List<String> pools, List<@Nullable PoolReport> reports) {}
+
     /** The request is stored here, outside the pool's lock, so that it holds even if the pool is busy. */
-    public static List<String> run(Services services, ManualInput input) {
+    public static Accepted run(Services services, String execution, ManualInput input) {
         Deployment deployment = services.table()
                 .deployment()
                 .orElseThrow(
                         () -> new BadInput("the stack has no config: it is still being deployed, or is being deleted"));
         String pool = input.pool();
         if (pool == null) {
-            return deployment.names();
+            return planEveryPool(services, execution, input.dryRun());
         }
         if (deployment.pool(pool).isEmpty() && !leftOver(services, pool)) {
             throw new BadInput("there is no pool \"" + pool + "\"; "
@@ -51,7 +64,29 @@ public final class AcceptStep {
                                         new Decision(Reason.MANUAL, "asked by hand: " + request.describe()))));
             }
         }
-        return List.of(pool);
+        return new Accepted(List.of(pool), Collections.singletonList(null));
+    }
+
+    /** Plans from one reading of AWS, since each pool would otherwise list all of the account's hosts. */
+    private static Accepted planEveryPool(Services services, String execution, boolean dryRun) {
+        StackState stackState = services.table().live();
+        SnapshotReader reader = SnapshotReader.read(services, stackState, null);
+        Accepted accepted = new Accepted(new ArrayList<>(), new ArrayList<>());
+        for (String pool : requireNonNull(stackState.deployment()).names()) {
+            PoolReport report = null;
+            try {
+                report = PlanStep.run(services, stackState, () -> reader, pool, execution, dryRun)
+                        .report();
+            } catch (RuntimeException e) {
+                // The pool's own `Lock and plan` state tries again, and reports a failure that lasts.
+                services.telemetry().info(pool, new Decision(Reason.ERROR, "planning it again by itself, after " + e));
+            }
+            accepted.reports().add(report);
+            if (report == null) {
+                accepted.pools().add(pool);
+            }
+        }
+        return accepted;
     }
 
     /** A request that was stored while the pool observes would take effect by surprise later. */

@@ -2,10 +2,12 @@ package macfleet.workflow.steps;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import macfleet.plan.decide.Plan;
 import macfleet.plan.size.Target;
 import macfleet.state.Action;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Locks a pool and stores its plan, in one write. */
 public final class PlanStep {
+    /** An execution carries out the plan that it has already stored if that is no older than the schedule's. */
+    private static final Duration CURRENT_FOR = Duration.ofMinutes(1);
+
     private PlanStep() {}
 
     /**
@@ -45,18 +50,34 @@ public final class PlanStep {
     }
 
     public static Route run(Services services, String pool, String execution, ManualInput input) {
-        StackState stackState = services.table().live();
+        StackState stored = services.table().live();
+        StackState stackState = input.dryRun() && input.request() != null ? stored.with(pool, input.request()) : stored;
+        return run(
+                services,
+                stackState,
+                () -> SnapshotReader.read(services, stackState, pool),
+                pool,
+                execution,
+                input.dryRun());
+    }
+
+    static Route run(
+            Services services,
+            StackState stackState,
+            Supplier<SnapshotReader> reader,
+            String pool,
+            String execution,
+            boolean dryRun) {
         Deployment deployment = stackState.deployment();
         if (deployment == null || deployment.closing(services.now())) {
             return Route.done(
                     PoolReport.of(pool, PoolReport.Outcome.LOCKED, Reason.LOCKED, "the stack is being deleted"));
         }
-        if (input.dryRun()) {
-            StackState asIf = input.request() == null ? stackState : stackState.with(pool, input.request());
-            return Route.done(PoolReport.planned(
-                    SnapshotReader.read(services, asIf, pool).pool(pool, true).plan()));
+        if (dryRun) {
+            return Route.done(PoolReport.planned(reader.get().pool(pool, true).plan()));
         }
-        LockedPlan held = stackState.state(pool).value().lock();
+        PoolState state = stackState.state(pool).value();
+        LockedPlan held = state.lock();
         if (held != null && held.holds(services.now()) && !held.plan().equals(execution)) {
             return Route.done(PoolReport.of(
                     pool,
@@ -65,7 +86,11 @@ public final class PlanStep {
                     "execution " + held.plan()
                             + " holds the pool; any request is stored, and the next pass acts on it"));
         }
-        PoolSnapshot read = SnapshotReader.read(services, stackState, pool).pool(pool, true);
+        if (held != null && held.plan().equals(execution) && isCurrent(held, state, deployment, services.now())) {
+            return route(held, state);
+        }
+
+        PoolSnapshot read = reader.get().pool(pool, true);
         Plan plan = read.plan();
         // The lease runs from the read, not the write: a plan is only as good as what it was made from.
         Instant readAt = read.snapshot().now();
@@ -94,6 +119,7 @@ public final class PlanStep {
                     paused ? PoolReport.Outcome.PAUSED : PoolReport.Outcome.UNCHANGED,
                     plan.target().grow(),
                     null,
+                    null,
                     plan.notes()));
         }
         // A deletion closes the stack and then looks for locks; we lock and then look. One of us sees the other.
@@ -101,6 +127,12 @@ public final class PlanStep {
             throw new RetryStep("the stack changed while the pool was being planned");
         }
         return route(lock, plan.state());
+    }
+
+    private static boolean isCurrent(LockedPlan plan, PoolState state, Deployment deployment, Instant now) {
+        return now.isBefore(plan.planned().plus(CURRENT_FOR))
+                && state.preflight() != null
+                && state.preflight().revision().equals(deployment.revision());
     }
 
     private static Route route(LockedPlan plan, PoolState state) {

@@ -65,7 +65,7 @@ public final class UnlockStep {
         PoolReport.Outcome outcome = !failures.isEmpty()
                 ? PoolReport.Outcome.FAILED
                 : plan.changed() ? PoolReport.Outcome.CHANGED : PoolReport.Outcome.UNCHANGED;
-        return new PoolReport(pool, outcome, plan.target(), null, decisions).abridged();
+        return new PoolReport(pool, outcome, plan.target(), null, null, decisions).abridged();
     }
 
     /** Returns SNS's error, if any. Unsent alerts are kept for a later pass, so one may be duplicated but not lost. */
