@@ -30,6 +30,8 @@ public final class AcceptStep {
     private AcceptStep() {}
 
     /**
+     * What is left for the rest of the execution.
+     *
      * @param pools the pools that the execution's Map state runs
      * @param reports one for each pool of the output, in its order: null where the Map state supplies it
      */
