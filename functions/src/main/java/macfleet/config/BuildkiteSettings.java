@@ -1,6 +1,5 @@
 package macfleet.config;
 
-import java.util.List;
 import macfleet.model.CiJob;
 
 /**
@@ -26,8 +25,12 @@ public record BuildkiteSettings(String organization, String cluster, String queu
     public boolean canRun(CiJob job) {
         return selfHosted(job)
                 && job.labels().stream()
-                                .filter(label -> !label.startsWith("cluster=") && !label.startsWith("queue="))
-                                .toList().equals(imagesNamedBy(job).stream().limit(1).map(VmSettings::tag).toList());
+                        .filter(label -> !label.startsWith("cluster=") && !label.startsWith("queue="))
+                        .toList()
+                        .equals(imagesNamedBy(job).stream()
+                                .limit(1)
+                                .map(VmSettings::tag)
+                                .toList());
     }
 
     /** Other queues are other agents' business. */
@@ -35,8 +38,6 @@ public record BuildkiteSettings(String organization, String cluster, String queu
     public boolean selfHosted(CiJob job) {
         return job.labels().contains("cluster=" + cluster) && job.labels().contains("queue=" + queue);
     }
-
-    
 
     /** Every agent of a queue is given the jobs that ask for nothing but the queue. */
     @Override
@@ -48,6 +49,4 @@ public record BuildkiteSettings(String organization, String cluster, String queu
     public BuildkiteSettings forImage(VmSettings.Image image, boolean shared) {
         return new BuildkiteSettings(organization, cluster, queue, jobs.only(image));
     }
-
-    
 }

@@ -24,9 +24,9 @@ public sealed interface ConnectorSettings permits GitHubSettings, BuildkiteSetti
 
     /** The labels of the pool's VM images that a job asks for. */
     default List<String> imagesNamedBy(CiJob job) {
-VmSettings vms = jobs().vms();
-return vms == null ? List.of() : vms.namedAmong(job.labels());
-}
+        VmSettings vms = jobs().vms();
+        return vms == null ? List.of() : vms.namedAmong(job.labels());
+    }
 
     /** Whether a runner for this job, whatever its image, would also be given jobs that name no image. */
     boolean sharesRunners(CiJob job);

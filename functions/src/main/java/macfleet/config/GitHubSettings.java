@@ -64,8 +64,6 @@ public record GitHubSettings(
                 || !imagesNamedBy(job).isEmpty();
     }
 
-    
-
     @Override
     public boolean sharesRunners(CiJob job) {
         return lowerCase(job).anyMatch(labels::contains);

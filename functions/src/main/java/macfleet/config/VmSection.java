@@ -1,6 +1,7 @@
 package macfleet.config;
 
 import static macfleet.config.VmSettings.MOST_PER_MAC;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -12,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a pool's {@code vms}. */
 final class VmSection {
-    
 
     /** Every Mac holds them all. */
     private static final int MOST_IMAGES = 10;

@@ -23,9 +23,9 @@ public record VmSettings(
         @Nullable Integer memory,
         List<String> allow) {
     /** Apple's limit on the macOS VMs that a Mac runs. */
-public static final int MOST_PER_MAC = 2;
+    public static final int MOST_PER_MAC = 2;
 
-/** About how long a VM takes from its clone to its runner. */
+    /** About how long a VM takes from its clone to its runner. */
     public static final Duration BOOT = Duration.ofSeconds(60);
 
     /** Less is too little for Xcode, and must be asked for. */
@@ -50,16 +50,17 @@ public static final int MOST_PER_MAC = 2;
     }
 
     /** The labels of the images that a job with these labels or Buildkite tags asks for. */
-public List<String> namedAmong(List<String> jobLabels) {
-return labels().stream()
-.filter(label -> jobLabels.contains(tag(label)) || jobLabels.stream().anyMatch(label::equalsIgnoreCase))
-.toList();
-}
+    public List<String> namedAmong(List<String> jobLabels) {
+        return labels().stream()
+                .filter(label ->
+                        jobLabels.contains(tag(label)) || jobLabels.stream().anyMatch(label::equalsIgnoreCase))
+                .toList();
+    }
 
-/** The Buildkite tag for an image's label. */
-public static String tag(String label) {
-return "image=" + label;
-}
+    /** The Buildkite tag for an image's label. */
+    public static String tag(String label) {
+        return "image=" + label;
+    }
 
     public Image first() {
         return images.get(0);

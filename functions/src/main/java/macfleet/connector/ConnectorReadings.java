@@ -83,9 +83,9 @@ public record ConnectorReadings(
         int wanted = AgentAccess.slots(pool.connector().orElseThrow());
         List<RunnerStatus.Slot> slots = new ArrayList<>();
         List<String> names = RunnerReport.names(machineId);
-boolean hasSlots = wanted > 0 || names.stream().skip(1).anyMatch(reports::containsKey);
-for (int slot = 0; hasSlots && slot < names.size(); slot++) {
-String name = names.get(slot);
+        boolean hasSlots = wanted > 0 || names.stream().skip(1).anyMatch(reports::containsKey);
+        for (int slot = 0; hasSlots && slot < names.size(); slot++) {
+            String name = names.get(slot);
             RunnerReport report = reports.get(name);
             RunnerStatus status = runner(granted, needsInstall, report, running.get(name), now);
             // A second slot that is being added or has been taken away matters only while it runs a job.

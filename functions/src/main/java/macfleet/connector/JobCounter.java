@@ -1,6 +1,5 @@
 package macfleet.connector;
 
-import macfleet.connector.vms.ImageHistory;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,6 +14,7 @@ import java.util.function.Function;
 import macfleet.config.ConnectorSettings;
 import macfleet.config.VmSettings;
 import macfleet.connector.vms.ImageDemand;
+import macfleet.connector.vms.ImageHistory;
 import macfleet.connector.vms.ImagePlan;
 import macfleet.connector.vms.ImagePlanner;
 import macfleet.connector.vms.ImageProblems;
@@ -79,19 +79,20 @@ public final class JobCounter {
 
         VmSettings vms = connector.jobs().vms();
         ImageUse use = null;
-ImageHistory history = null;
+        ImageHistory history = null;
         Map<String, String> imageProblems = Map.of();
         if (vms != null) {
             use = requireNonNullElse(last.images(), ImageUse.NONE).updated(connector, open);
             List<PoolSlot> slots = runners.slots(access);
             history = requireNonNullElse(last.imageHistory(), ImageHistory.NONE).updated(vms, slots, now);
-List<CiJob> notStarted = withoutStarted(connector, waiting, runners.justStarted());
-table.imagePlans.put(route.pool(), ImagePlanner.plan(connector, notStarted, slots, use, history, emptying, now));
-imageProblems = ImageProblems.of(route.pool(), vms, slots, use, history, now);
+            List<CiJob> notStarted = withoutStarted(connector, waiting, runners.justStarted());
+            table.imagePlans.put(
+                    route.pool(), ImagePlanner.plan(connector, notStarted, slots, use, history, emptying, now));
+            imageProblems = ImageProblems.of(route.pool(), vms, slots, use, history, now);
             // A job whose VM is booting has its slot. Counted as queued, it would look like a job that idle machines
             // pass over.
             ImageDemand demand = ImageDemand.of(connector, notStarted, slots, use, history, now);
-queued = notStarted.size() - demand.starting() - demand.stranded();
+            queued = notStarted.size() - demand.starting() - demand.stranded();
             running += demand.starting();
         }
 
@@ -112,15 +113,19 @@ queued = notStarted.size() - demand.starting() - demand.stranded();
     }
 
     /** Each of the VMs is taken to have started the oldest job for its image. */
-private static List<CiJob> withoutStarted(ConnectorSettings connector, List<CiJob> waiting, List<RunnerReport> started) {
-List<CiJob> rest = new ArrayList<>(waiting);
-for (RunnerReport report : started) {
-rest.stream().filter(job -> ImageUse.label(connector, job).equals(report.image())).findFirst().ifPresent(rest::remove);
-}
-return rest;
-}
+    private static List<CiJob> withoutStarted(
+            ConnectorSettings connector, List<CiJob> waiting, List<RunnerReport> started) {
+        List<CiJob> rest = new ArrayList<>(waiting);
+        for (RunnerReport report : started) {
+            rest.stream()
+                    .filter(job -> ImageUse.label(connector, job).equals(report.image()))
+                    .findFirst()
+                    .ifPresent(rest::remove);
+        }
+        return rest;
+    }
 
-private void add(JobRow row) {
+    private void add(JobRow row) {
         CiJob job = row.job();
         List<String> pools = routes.poolsFor(row.connection(), job);
         pools.forEach(

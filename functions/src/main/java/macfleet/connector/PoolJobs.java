@@ -1,9 +1,9 @@
 package macfleet.connector;
 
-import macfleet.connector.vms.ImageHistory;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import macfleet.connector.vms.ImageHistory;
 import macfleet.connector.vms.ImageUse;
 import macfleet.model.CiJob;
 import macfleet.model.CiStatus;
@@ -24,12 +24,15 @@ public record PoolJobs(
         @Nullable Sample latest,
         CiStatus status,
         Map<String, CiJob> running,
-        @Nullable ImageUse images, @Nullable ImageHistory imageHistory) {
+        @Nullable ImageUse images,
+        @Nullable ImageHistory imageHistory) {
     public static final PoolJobs NONE = new PoolJobs(
             null,
             null,
             new CiStatus("the CI system has not been polled yet", null, List.of(), Map.of()),
-            Map.of(), null, null);
+            Map.of(),
+            null,
+            null);
 
     /** The counts at one time. */
     public record Sample(Instant at, int queued, int running) {

@@ -85,12 +85,13 @@ record PoolRunners(Map<String, RunnerReport> reports, Map<String, CiJob> running
     }
 
     /** The runners whose job's start only their machine has reported. Those rows are still queued, and must not count twice. */
-List<RunnerReport> justStarted() {
-return busyWithUnknownJob()
-.filter(report -> Stream.ofNullable(report.runner()).map(IssuedRunner::busySince)
-.anyMatch(since -> since != null && now.isBefore(since.plus(START_KNOWN_WITHIN))))
-.toList();
-}
+    List<RunnerReport> justStarted() {
+        return busyWithUnknownJob()
+                .filter(report -> Stream.ofNullable(report.runner())
+                        .map(IssuedRunner::busySince)
+                        .anyMatch(since -> since != null && now.isBefore(since.plus(START_KNOWN_WITHIN))))
+                .toList();
+    }
 
     /** A failure that is not one machine's, and that a new machine would share. */
     Optional<String> sharedProblem() {

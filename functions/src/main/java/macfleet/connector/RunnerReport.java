@@ -1,11 +1,11 @@
 package macfleet.connector;
 
-import java.util.List;
-import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
 import macfleet.config.VmSettings;
 import macfleet.connector.vms.SlotState;
 import org.apache.commons.lang3.StringUtils;
@@ -63,11 +63,11 @@ public record RunnerReport(
     }
 
     /** For a slot that has passed a trial, and is to have no VM until a job asks for one. */
-RunnerReport working() {
-return new RunnerReport(at, activity, runner, true, null, null, foreignAt, slot);
-}
+    RunnerReport working() {
+        return new RunnerReport(at, activity, runner, true, null, null, foreignAt, slot);
+    }
 
-RunnerReport down(String text) {
+    RunnerReport down(String text) {
         return new RunnerReport(
                 at,
                 activity,
@@ -93,11 +93,13 @@ RunnerReport down(String text) {
     }
 
     /** Those of every slot that a machine could have, in order. */
-static List<String> names(String machineId) {
-return IntStream.range(0, VmSettings.MOST_PER_MAC).mapToObj(slot -> name(machineId, slot)).toList();
-}
+    static List<String> names(String machineId) {
+        return IntStream.range(0, VmSettings.MOST_PER_MAC)
+                .mapToObj(slot -> name(machineId, slot))
+                .toList();
+    }
 
-static String machineId(String name) {
+    static String machineId(String name) {
         return StringUtils.substringBefore(name, "/");
     }
 

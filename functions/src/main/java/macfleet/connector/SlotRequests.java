@@ -6,9 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import macfleet.Formats;
-import macfleet.config.BuildkiteSettings;
 import macfleet.config.ConnectorSettings;
 import macfleet.config.VmSettings;
 import macfleet.connector.vms.ImagePlan;
@@ -33,7 +31,7 @@ record SlotRequests(
     AgentAnswer answer(RunnerReport before) {
         SlotState last = requireNonNullElse(before.slot(), SlotState.NONE);
         ImagePlan plan = table.imagePlans.get(pool).orElse(ImagePlan.NONE);
-SlotImages images = last.images().updated(vms(), slot, plan.lastGood());
+        SlotImages images = last.images().updated(vms(), slot, plan.lastGood());
         SlotState state = new SlotState(
                 images,
                 request.runner() == AgentRequest.Runner.BUSY
@@ -71,25 +69,28 @@ SlotImages images = last.images().updated(vms(), slot, plan.lastGood());
         }
         SlotImages images = state.images();
         if (!images.settled() || images.usable().isEmpty()) {
-            
+
             return new AgentAnswer(
                     AgentReply.WAIT,
-                    images.allFailed(vms()) ? report.down(
+                    images.allFailed(vms())
+                            ? report.down(
                                     "it can start none of the pool's VM images: " + Formats.quoted(images.error()))
                             : report);
         }
-        
+
         if (plan.emptying().contains(RunnerReport.machineId(name))) {
             return new AgentAnswer(AgentReply.WAIT_BRIEFLY, report.with(state.withNext(null)));
         }
         // Only the first image is started unasked, since a VM of another could be given a job that names none.
-VmSettings.Image image = images.image(Optional.ofNullable(state.next())
-.or(() -> claim(plan, start -> images.usable().containsKey(start.label())))
-.orElse(vms().first().label())).orElse(null);
-if (image == null) {
-return new AgentAnswer(AgentReply.WAIT_BRIEFLY, request.problem().map(report::down).orElseGet(report::working));
-}
-String label = image.label();
+        VmSettings.Image image = images.image(Optional.ofNullable(state.next())
+                        .or(() -> claim(plan, start -> images.usable().containsKey(start.label())))
+                        .orElse(vms().first().label()))
+                .orElse(null);
+        if (image == null) {
+            return new AgentAnswer(
+                    AgentReply.WAIT_BRIEFLY, request.problem().map(report::down).orElseGet(report::working));
+        }
+        String label = image.label();
         AgentAnswer answer = runners.answer(name, request, runnerFor(image, plan), report.with(state.withNext(label)));
         return answer.reply().action().equals("run")
                 ? new AgentAnswer(
@@ -111,7 +112,7 @@ String label = image.label();
         if (state.trying()) {
             return new AgentAnswer(AgentReply.WAIT_BRIEFLY, report);
         }
-        
+
         String label = report.image();
         // A trial needs a slot, and the Mac's last one makes way for it.
         boolean stays = state.next() == null
@@ -139,13 +140,14 @@ String label = image.label();
             return Optional.empty();
         }
         AtomicReference<Optional<Integer>> claimed = new AtomicReference<>();
-table.imageClaims.update(pool, claims -> {
-Optional<Integer> next = plan.next(claims, suits);
-claimed.set(next);
-return next.map(index -> plan.claim(claims, index)).orElse(null);
-});
-return requireNonNull(claimed.get()).map(index -> plan.starts().get(index).label());
-}
+        table.imageClaims.update(pool, claims -> {
+            Optional<Integer> next = plan.next(claims, suits);
+            claimed.set(next);
+            return next.map(index -> plan.claim(claims, index)).orElse(null);
+        });
+        return requireNonNull(claimed.get())
+                .map(index -> plan.starts().get(index).label());
+    }
 
     private ConnectorSettings runnerFor(VmSettings.Image image, ImagePlan plan) {
         return connector.forImage(
@@ -160,8 +162,6 @@ return requireNonNull(claimed.get()).map(index -> plan.starts().get(index).label
                 .with("memory", Integer.toString(size.memory() * 1024))
                 .with("allow", String.join(",", vms().allow()));
     }
-
-    
 
     private VmSettings vms() {
         return requireNonNull(connector.jobs().vms());

@@ -1,13 +1,13 @@
 package macfleet.agent;
 
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import macfleet.agent.StandInMachine.Os;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** One machine and its endpoint for each test. */
 @Execution(ExecutionMode.CONCURRENT)

@@ -52,9 +52,9 @@ public final class StandInMachine implements AutoCloseable {
             + "launchctl list-process nft pfctl ps route rpm security sha256sum shasum sleep sudo sysctl systemctl uname useradd zsh";
 
     /** A process that starts while a script is being written inherits the open file, and the script then fails with ETXTBSY. */
-private static final Object WRITING_OR_STARTING = new Object();
+    private static final Object WRITING_OR_STARTING = new Object();
 
-private final Path root;
+    private final Path root;
     private final List<Process> started = new ArrayList<>();
     private long clock = 1_800_000_000;
 
@@ -129,9 +129,9 @@ private final Path root;
         builder.environment().put("MACFLEET_ROOT", root.toString());
         builder.environment().put("PATH", root + "/bin:/usr/bin:/bin");
         Process process;
-synchronized (WRITING_OR_STARTING) {
-process = builder.start();
-}
+        synchronized (WRITING_OR_STARTING) {
+            process = builder.start();
+        }
         started.add(process);
         return new Command(process, output);
     }
@@ -232,13 +232,13 @@ process = builder.start();
     private static void copy(String standIn, Path file) throws IOException {
         try (InputStream text = StandInMachine.class.getResourceAsStream("/macfleet/stand-ins/" + standIn)) {
             writeScript(file, new String(text.readAllBytes(), UTF_8));
-}
-}
+        }
+    }
 
-private static void writeScript(Path file, String text) throws IOException {
-synchronized (WRITING_OR_STARTING) {
-Files.writeString(file, text);
-}
+    private static void writeScript(Path file, String text) throws IOException {
+        synchronized (WRITING_OR_STARTING) {
+            Files.writeString(file, text);
+        }
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"));
     }
 

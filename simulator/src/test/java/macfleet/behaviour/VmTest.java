@@ -1,6 +1,5 @@
 package macfleet.behaviour;
 
-import java.util.Random;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import macfleet.config.VmSettings;
 import macfleet.model.CiJob;
@@ -37,11 +37,15 @@ class VmTest extends ConnectorStackTest {
     }
 
     /** A job for xcode-16, whose runner could also be given a job that names no image. */
-private SimJob sharingJob(String system, Duration takes) {
-return ci.submit(takes, job -> job.labels = system.equals("github") ? List.of("self-hosted", "ios", "xcode-16") : List.of("image=xcode-16"));
-}
+    private SimJob sharingJob(String system, Duration takes) {
+        return ci.submit(
+                takes,
+                job -> job.labels = system.equals("github")
+                        ? List.of("self-hosted", "ios", "xcode-16")
+                        : List.of("image=xcode-16"));
+    }
 
-private void startReady(String system, int macs) {
+    private void startReady(String system, int macs) {
         start(config(system, "min: " + macs + ", max: " + macs));
         runUntil(() -> ready().size() == macs, ofHours(1));
         minutes(5);
@@ -238,108 +242,108 @@ private void startReady(String system, int macs) {
     }
 
     @OnBothSystems
-void jobsThatNameNoImageWaitWhileTheFirstImageFailsAndNothingIsBought(String system) {
-start(config(system, "min: 1, max: 5"));
-ci.agents().registry.missing.add(NEW);
-minutes(30);
-SimJob earlier = sharingJob(system, ofMinutes(2));
-minutes(10);
-assertThat(earlier.image()).isEqualTo(OLD);
+    void jobsThatNameNoImageWaitWhileTheFirstImageFailsAndNothingIsBought(String system) {
+        start(config(system, "min: 1, max: 5"));
+        ci.agents().registry.missing.add(NEW);
+        minutes(30);
+        SimJob earlier = sharingJob(system, ofMinutes(2));
+        minutes(10);
+        assertThat(earlier.image()).isEqualTo(OLD);
 
-SimJob unnamed = job(ofMinutes(3));
-minutes(1);
-IntStream.range(0, 20).forEach(job -> sharingJob(system, ofMinutes(20)));
-hours(2);
-assertThat(unnamed.status()).isEqualTo(CiJob.Status.QUEUED);
-assertThat(launched).singleElement().matches(mac -> mac.reboots() == 0);
+        SimJob unnamed = job(ofMinutes(3));
+        minutes(1);
+        IntStream.range(0, 20).forEach(job -> sharingJob(system, ofMinutes(20)));
+        hours(2);
+        assertThat(unnamed.status()).isEqualTo(CiJob.Status.QUEUED);
+        assertThat(launched).singleElement().matches(mac -> mac.reboots() == 0);
 
-ci.agents().registry.missing.clear();
-runUntil(() -> unnamed.image().equals(NEW), ofMinutes(40));
-}
+        ci.agents().registry.missing.clear();
+        runUntil(() -> unnamed.image().equals(NEW), ofMinutes(40));
+    }
 
-@OnBothSystems
-void underABacklogOfBothKindsNoJobRunsInAnotherImage(String system) {
-startReady(system, 3);
-Random random = new Random(Long.getLong("seed", 2));
-List<SimJob> unnamed = new ArrayList<>(List.of(job(ofMinutes(1))));
-for (int count = 0; count < 300; count++) {
-Duration takes = ofSeconds(120 + random.nextInt(600));
-if (random.nextInt(3) == 0) {
-sharingJob(system, takes);
-} else {
-unnamed.add(job(takes));
-}
-cloud.clock.run(ofSeconds(random.nextInt(Integer.getInteger("gap", 140))));
-}
-runUntil(() -> ci.queued() == 0, ofHours(3));
+    @OnBothSystems
+    void underABacklogOfBothKindsNoJobRunsInAnotherImage(String system) {
+        startReady(system, 3);
+        Random random = new Random(Long.getLong("seed", 2));
+        List<SimJob> unnamed = new ArrayList<>(List.of(job(ofMinutes(1))));
+        for (int count = 0; count < 300; count++) {
+            Duration takes = ofSeconds(120 + random.nextInt(600));
+            if (random.nextInt(3) == 0) {
+                sharingJob(system, takes);
+            } else {
+                unnamed.add(job(takes));
+            }
+            cloud.clock.run(ofSeconds(random.nextInt(Integer.getInteger("gap", 140))));
+        }
+        runUntil(() -> ci.queued() == 0, ofHours(3));
 
-assertThat(unnamed).extracting(SimJob::image).containsOnly(NEW);
-}
+        assertThat(unnamed).extracting(SimJob::image).containsOnly(NEW);
+    }
 
-@Test
-void aNewMacFallsBackToTheLastGoodImageAfterThePoolHasEmptied() {
-start(config("github", "max: 1"));
-job("xcode-26", ofMinutes(5));
-runUntil(() -> ci.started() == 1 && hosts().isEmpty(), ofHours(30));
-ci.agents().registry.missing.add(NEW + ".1");
-deploy(config("github", "max: 1").replace(NEW, NEW + ".1"));
+    @Test
+    void aNewMacFallsBackToTheLastGoodImageAfterThePoolHasEmptied() {
+        start(config("github", "max: 1"));
+        job("xcode-26", ofMinutes(5));
+        runUntil(() -> ci.started() == 1 && hosts().isEmpty(), ofHours(30));
+        ci.agents().registry.missing.add(NEW + ".1");
+        deploy(config("github", "max: 1").replace(NEW, NEW + ".1"));
 
-SimJob job = job("xcode-26", ofMinutes(5));
-runUntil(() -> job.image().equals(NEW), ofMinutes(30));
+        SimJob job = job("xcode-26", ofMinutes(5));
+        runUntil(() -> job.image().equals(NEW), ofMinutes(30));
 
-assertThat(alertTexts()).singleElement().asString().contains("stays on " + NEW);
-}
+        assertThat(alertTexts()).singleElement().asString().contains("stays on " + NEW);
+    }
 
-@Test
-void aJobThatOnlyABusyMacCanRunHoldsUpNoOther() {
-start(config("github", "min: 1, max: 2"));
-minutes(30);
-IntStream.range(0, 2).forEach(job -> job("xcode-26", ofHours(3)));
-ci.agents().registry.missing.add(RARE);
-execute("{'pool': 'ios', 'atLeast': 2}");
-minutes(40);
-job("xcode-15", ofMinutes(5));
-minutes(1);
+    @Test
+    void aJobThatOnlyABusyMacCanRunHoldsUpNoOther() {
+        start(config("github", "min: 1, max: 2"));
+        minutes(30);
+        IntStream.range(0, 2).forEach(job -> job("xcode-26", ofHours(3)));
+        ci.agents().registry.missing.add(RARE);
+        execute("{'pool': 'ios', 'atLeast': 2}");
+        minutes(40);
+        job("xcode-15", ofMinutes(5));
+        minutes(1);
 
-SimJob other = job("xcode-16", ofMinutes(5));
+        SimJob other = job("xcode-16", ofMinutes(5));
 
-runUntil(() -> other.status() == CiJob.Status.RUNNING, ofMinutes(4));
-}
+        runUntil(() -> other.status() == CiJob.Status.RUNNING, ofMinutes(4));
+    }
 
-@Test
-void anImageThatHasFailedForHoursCostsNoSecondHostUntilSomeoneAsks() {
-start(config("github", "max: 10"));
-ci.agents().registry.missing.add(OLD);
-job("xcode-26", ofMinutes(5));
-runUntil(() -> ci.started() == 1 && hosts().isEmpty(), ofHours(30));
+    @Test
+    void anImageThatHasFailedForHoursCostsNoSecondHostUntilSomeoneAsks() {
+        start(config("github", "max: 10"));
+        ci.agents().registry.missing.add(OLD);
+        job("xcode-26", ofMinutes(5));
+        runUntil(() -> ci.started() == 1 && hosts().isEmpty(), ofHours(30));
 
-IntStream.range(0, 20).forEach(job -> job("xcode-16", ofMinutes(20)));
-hours(2);
-assertThat(allocated).hasSize(1);
+        IntStream.range(0, 20).forEach(job -> job("xcode-16", ofMinutes(20)));
+        hours(2);
+        assertThat(allocated).hasSize(1);
 
-ci.agents().registry.missing.clear();
-execute("{'pool': 'ios', 'desired': 1, 'for': '1h'}");
-runUntil(() -> ci.started() > 1, ofMinutes(30));
-}
+        ci.agents().registry.missing.clear();
+        execute("{'pool': 'ios', 'desired': 1, 'for': '1h'}");
+        runUntil(() -> ci.started() > 1, ofMinutes(30));
+    }
 
-@Test
-void anImageThatFailedBrieflyIsTriedOnOneNewMac() {
-start(config("github", "max: 10"));
-ci.agents().registry.missing.add(OLD);
-job("xcode-26", ofMinutes(5));
-hours(1);
-execute("{'pool': 'ios', 'retire': true}");
-runUntil(() -> hosts().isEmpty(), ofHours(30));
-execute("{'pool': 'ios', 'clear': true}");
+    @Test
+    void anImageThatFailedBrieflyIsTriedOnOneNewMac() {
+        start(config("github", "max: 10"));
+        ci.agents().registry.missing.add(OLD);
+        job("xcode-26", ofMinutes(5));
+        hours(1);
+        execute("{'pool': 'ios', 'retire': true}");
+        runUntil(() -> hosts().isEmpty(), ofHours(30));
+        execute("{'pool': 'ios', 'clear': true}");
 
-IntStream.range(0, 20).forEach(job -> job("xcode-16", ofMinutes(20)));
-hours(2);
+        IntStream.range(0, 20).forEach(job -> job("xcode-16", ofMinutes(20)));
+        hours(2);
 
-assertThat(allocated).hasSize(2);
-}
+        assertThat(allocated).hasSize(2);
+    }
 
-@OnBothSystems
-void theVmLimitErrorLeadsToADrainAndARebootAndTheOtherJobFinishes(String system) {
+    @OnBothSystems
+    void theVmLimitErrorLeadsToADrainAndARebootAndTheOtherJobFinishes(String system) {
         startReady(system, 1);
         minutes(20);
         SimInstance mac = launched.get(0);

@@ -69,10 +69,10 @@ class ConnectorCommandsTest {
     }
 
     private void deploy(String system, String settings) {
-deploy(config(system, settings));
-}
+        deploy(config(system, settings));
+    }
 
-private void deploy(String yaml) {
+    private void deploy(String yaml) {
         stack.deployments.deploy(yaml);
         ci = new SimConnections(stack)
                 .serve(PoolsFile.parse(yaml, "pools.yaml", SimAccount.REGION).get(0));
@@ -169,32 +169,33 @@ private void deploy(String yaml) {
     }
 
     @Test
-void statusShowsEachVmSlotWithItsImageAndAnImageThatFails() {
-deploy("pools: {ios: {kind: mac, instanceTypes: [mac2-m2.metal], min: 1, max: 1, github: {organization: example, labels: [ios]},"
-+ " vms: {images: {new: 'example.com/xcode:26', old: 'example.com/xcode:16', typo: 'example.com/xcode:1'}}}}");
-ci.agents().registry.missing.add("example.com/xcode:1");
-minutes(30);
-ci.submit(ofHours(1), job -> {
-job.name = "compile";
-ci.askForImage(job, "old");
-});
-minutes(5);
-String mac = cloud.instances.alive().get(0).id;
+    void statusShowsEachVmSlotWithItsImageAndAnImageThatFails() {
+        deploy(
+                "pools: {ios: {kind: mac, instanceTypes: [mac2-m2.metal], min: 1, max: 1, github: {organization: example, labels: [ios]},"
+                        + " vms: {images: {new: 'example.com/xcode:26', old: 'example.com/xcode:16', typo: 'example.com/xcode:1'}}}}");
+        ci.agents().registry.missing.add("example.com/xcode:1");
+        minutes(30);
+        ci.submit(ofHours(1), job -> {
+            job.name = "compile";
+            ci.askForImage(job, "old");
+        });
+        minutes(5);
+        String mac = cloud.instances.alive().get(0).id;
 
-assertThat(run("status").out())
-.contains("0 queued, 1 running", "example.com/xcode:1 could not be pulled")
-.containsPattern(mac + " +busy \\(old\\) .*\"compile\" of")
-.containsPattern(mac + " +idle \\((new|old)\\)");
-assertThat(run("status", "--json").json().at("/pools/0/connector/runners"))
-.hasSize(2)
-.filteredOn(slot -> slot.get("state").asText().equals("busy"))
-.extracting(slot -> slot.get("image").asText())
-.containsExactly("old");
-}
+        assertThat(run("status").out())
+                .contains("0 queued, 1 running", "example.com/xcode:1 could not be pulled")
+                .containsPattern(mac + " +busy \\(old\\) .*\"compile\" of")
+                .containsPattern(mac + " +idle \\((new|old)\\)");
+        assertThat(run("status", "--json").json().at("/pools/0/connector/runners"))
+                .hasSize(2)
+                .filteredOn(slot -> slot.get("state").asText().equals("busy"))
+                .extracting(slot -> slot.get("image").asText())
+                .containsExactly("old");
+    }
 
-@ParameterizedTest
-@ValueSource(strings = {"github", "buildkite"})
-void aJobsNameAndLabelsStayText(String system) {
+    @ParameterizedTest
+    @ValueSource(strings = {"github", "buildkite"})
+    void aJobsNameAndLabelsStayText(String system) {
         oneMachine(system);
         ci.submit(ofHours(1), job -> job.name = HOSTILE);
         ci.submit(ofHours(1), job -> job.name = HOSTILE);

@@ -1,7 +1,6 @@
 package macfleet.connector.vms;
 
 import static java.util.Comparator.naturalOrder;
-import static java.util.stream.Collectors.toSet;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -9,7 +8,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import macfleet.config.ConnectorSettings;
@@ -29,7 +27,12 @@ public record ImageDemand(List<String> unserved, Map<String, Integer> spare, int
     private static final Duration TAKES_A_JOB_WITHIN = Duration.ofMinutes(3);
 
     public static ImageDemand of(
-            ConnectorSettings pool, List<CiJob> queued, List<PoolSlot> slots, ImageUse use, ImageHistory history, Instant now) {
+            ConnectorSettings pool,
+            List<CiJob> queued,
+            List<PoolSlot> slots,
+            ImageUse use,
+            ImageHistory history,
+            Instant now) {
         Map<String, Integer> spare = new TreeMap<>();
         Map<String, Instant> idleSince = new HashMap<>();
         for (PoolSlot slot : slots) {
@@ -52,19 +55,21 @@ public record ImageDemand(List<String> unserved, Map<String, Integer> spare, int
                 continue;
             }
             unnamedWaits |= pool.imagesNamedBy(job).isEmpty();
-// Its VM would be given the older job, which is meant for the first image.
-boolean blocked = unnamedWaits && use.ambiguous(now).contains(label);
-if (history.missing().contains(label) || (blocked && history.missing().contains(vms.first().label()))) {
-stranded.add(label);
-} else if (!blocked && spare.getOrDefault(label, 0) > 0) {
-spare.merge(label, -1, Integer::sum);
-starting++;
-} else if (!blocked) {
-unserved.add(label);
-}
-}
-// One job counts as demand, so that one Mac tries the image again.
-boolean retry = vms.images().stream().anyMatch(image -> stranded.contains(image.label()) && history.worthAMac(image, now));
-return new ImageDemand(unserved, spare, starting, stranded.size() - (retry ? 1 : 0));
-}
+            // Its VM would be given the older job, which is meant for the first image.
+            boolean blocked = unnamedWaits && use.ambiguous(now).contains(label);
+            if (history.missing().contains(label)
+                    || (blocked && history.missing().contains(vms.first().label()))) {
+                stranded.add(label);
+            } else if (!blocked && spare.getOrDefault(label, 0) > 0) {
+                spare.merge(label, -1, Integer::sum);
+                starting++;
+            } else if (!blocked) {
+                unserved.add(label);
+            }
+        }
+        // One job counts as demand, so that one Mac tries the image again.
+        boolean retry = vms.images().stream()
+                .anyMatch(image -> stranded.contains(image.label()) && history.worthAMac(image, now));
+        return new ImageDemand(unserved, spare, starting, stranded.size() - (retry ? 1 : 0));
+    }
 }

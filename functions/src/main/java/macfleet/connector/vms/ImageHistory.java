@@ -46,7 +46,8 @@ public record ImageHistory(Map<String, String> lastGood, Map<String, Failure> fa
             List<String> choices = List.of(image.reference(), good.getOrDefault(label, image.reference()));
             choices.stream()
                     .filter(reference -> !usable.contains(reference))
-                    .forEach(reference -> failure(reference, slots, now).ifPresent(failure -> failing.put(reference, failure)));
+                    .forEach(reference ->
+                            failure(reference, slots, now).ifPresent(failure -> failing.put(reference, failure)));
             if (usable.isEmpty() && failing.keySet().containsAll(choices)) {
                 nowMissing.add(label);
             }
@@ -58,13 +59,17 @@ public record ImageHistory(Map<String, String> lastGood, Map<String, Failure> fa
     boolean worthAMac(VmSettings.Image image, Instant now) {
         return Stream.of(image.reference(), lastGood.getOrDefault(image.label(), image.reference()))
                 .flatMap(reference -> Stream.ofNullable(failures.get(reference)))
-                .anyMatch(failure -> failure.last.isBefore(now) && failure.last.isBefore(failure.first.plus(BAD_AFTER)));
+                .anyMatch(
+                        failure -> failure.last.isBefore(now) && failure.last.isBefore(failure.first.plus(BAD_AFTER)));
     }
 
     private Optional<Failure> failure(String reference, List<PoolSlot> slots, Instant now) {
         Optional<Failure> known = Optional.ofNullable(failures.get(reference));
         return PoolSlot.failing(reference, slots)
-                .map(slot -> new Failure(known.map(Failure::first).orElse(now), now, slot.images().error()))
+                .map(slot -> new Failure(
+                        known.map(Failure::first).orElse(now),
+                        now,
+                        slot.images().error()))
                 .or(() -> known);
     }
 }

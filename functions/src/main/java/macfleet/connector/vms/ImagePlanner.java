@@ -38,7 +38,7 @@ public final class ImagePlanner {
         spare = new TreeMap<>(demand.spare());
         spare.values().removeIf(count -> count == 0);
         // A VM that could be given another image's job is not held ready.
-Set<String> onDemand = missing.contains(vms.first().label()) ? use.shared() : use.ambiguous(now);
+        Set<String> onDemand = missing.contains(vms.first().label()) ? use.shared() : use.ambiguous(now);
 
         for (String label : vms.labels()) {
             double share = use.shares().getOrDefault(label, 0.0)
@@ -54,7 +54,9 @@ Set<String> onDemand = missing.contains(vms.first().label()) ? use.shared() : us
             ConnectorSettings pool,
             List<CiJob> queued,
             List<PoolSlot> slots,
-            ImageUse use, ImageHistory history, Set<String> unneeded,
+            ImageUse use,
+            ImageHistory history,
+            Set<String> unneeded,
             Instant now) {
         List<PoolSlot> staying = slots.stream()
                 .filter(slot -> !unneeded.contains(slot.machineId()))
@@ -68,7 +70,12 @@ Set<String> onDemand = missing.contains(vms.first().label()) ? use.shared() : us
         boolean everyImageReady = planner.spare.keySet().containsAll(planner.shares.keySet());
         planner.holdReady(Math.min(MOST_STARTS, slots.size() + 2));
         return new ImagePlan(
-                now, planner.starts, use.shared(), roomElsewhere ? new TreeSet<>(unneeded) : Set.of(), everyImageReady, history.lastGood());
+                now,
+                planner.starts,
+                use.shared(),
+                roomElsewhere ? new TreeSet<>(unneeded) : Set.of(),
+                everyImageReady,
+                history.lastGood());
     }
 
     /** Any idle VM makes way for a queued job, since the first that asks is the quickest. */

@@ -1,8 +1,8 @@
 package macfleet.connector.vms;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,8 +13,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record PoolSlot(
         String machineId, SlotImages images, @Nullable String label, Instant since) {
-/** One on which an image has failed. */
-static Optional<PoolSlot> failing(String reference, List<PoolSlot> slots) {
-return slots.stream().filter(slot -> slot.images().failed().contains(reference)).findFirst();
-}
+    /** One on which an image has failed. */
+    static Optional<PoolSlot> failing(String reference, List<PoolSlot> slots) {
+        return slots.stream()
+                .filter(slot -> slot.images().failed().contains(reference))
+                .findFirst();
+    }
 }

@@ -23,7 +23,12 @@ import org.apache.commons.lang3.StringUtils;
  * @param error the latest such failure
  * @param settled whether every image has once been ready or has failed. A new Mac takes no work before that
  */
-public record SlotImages(Map<String, String> usable, List<VmSettings.Image> fallbacks, List<String> failed, String error, boolean settled) {
+public record SlotImages(
+        Map<String, String> usable,
+        List<VmSettings.Image> fallbacks,
+        List<String> failed,
+        String error,
+        boolean settled) {
     public static final SlotImages NONE = new SlotImages(Map.of(), List.of(), List.of(), "", false);
 
     /** An Xcode image, and some space for what running VMs write. */
@@ -53,7 +58,10 @@ public record SlotImages(Map<String, String> usable, List<VmSettings.Image> fall
                 nowFallbacks,
                 nowFailed,
                 nowFailed.isEmpty() ? "" : StringUtils.defaultIfEmpty(request.imageError(), error),
-                settled || wanted(vms, nowFallbacks).allMatch(image -> request.has(image, SlotRequest.ImageState.READY) || nowFailed.contains(image.reference())));
+                settled
+                        || wanted(vms, nowFallbacks)
+                                .allMatch(image -> request.has(image, SlotRequest.ImageState.READY)
+                                        || nowFailed.contains(image.reference())));
     }
 
     public Optional<VmSettings.Image> image(String label) {

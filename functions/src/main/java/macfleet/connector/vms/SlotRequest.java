@@ -2,7 +2,6 @@ package macfleet.connector.vms;
 
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import macfleet.config.VmSettings;
 import org.apache.commons.lang3.EnumUtils;
@@ -36,7 +35,7 @@ public record SlotRequest(
     /** Empty if the request is not a slot's. */
     public static Optional<SlotRequest> parse(Map<String, String> values) {
         int slot = NumberUtils.toInt(values.get("slot"), -1);
-if (slot < 0 || slot >= VmSettings.MOST_PER_MAC) {
+        if (slot < 0 || slot >= VmSettings.MOST_PER_MAC) {
             return Optional.empty();
         }
         Map<String, ImageState> images = new TreeMap<>();

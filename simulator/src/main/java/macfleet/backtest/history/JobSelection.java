@@ -145,7 +145,9 @@ final class JobSelection {
     }
 
     private boolean namesAnImage() {
-        return vms != null && labelLists.keySet().stream().anyMatch(labels -> !vms.namedAmong(labels).isEmpty());
+        return vms != null
+                && labelLists.keySet().stream()
+                        .anyMatch(labels -> !vms.namedAmong(labels).isEmpty());
     }
 
     /** Fails if no filter was given for a download that mixes jobs of several kinds. */

@@ -1,6 +1,5 @@
 package macfleet.sim.ci;
 
-import macfleet.config.VmSettings;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static java.util.Objects.requireNonNull;
@@ -15,10 +14,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import macfleet.backtest.history.Job;
 import macfleet.backtest.history.Trace;
-import macfleet.config.BuildkiteSettings;
 import macfleet.config.ConnectorSettings;
 import macfleet.config.DemandSettings;
 import macfleet.config.PoolSettings;
+import macfleet.config.VmSettings;
 import macfleet.model.Tags;
 import macfleet.sim.cloud.AccountListener;
 import macfleet.sim.cloud.SimAccount;
@@ -110,9 +109,7 @@ public final class SimCiSystem implements AccountListener {
 
     /** Has a job ask for one of the pool's VM images, by its label alone. */
     public void askForImage(SimJob job, String label) {
-        job.labels = server instanceof SimGitHub
-                ? List.of("self-hosted", label)
-                : List.of(VmSettings.tag(label));
+        job.labels = server instanceof SimGitHub ? List.of("self-hosted", label) : List.of(VmSettings.tag(label));
     }
 
     /** The fake GitHub or Buildkite of a pool that has a connector. */
@@ -233,7 +230,8 @@ public final class SimCiSystem implements AccountListener {
                                 ofSeconds(job.durationSeconds()),
                                 each -> pool.demand()
                                         .vms()
-                                        .flatMap(vms -> vms.namedAmong(job.labels()).stream().findFirst())
+                                        .flatMap(vms -> vms.namedAmong(job.labels()).stream()
+                                                .findFirst())
                                         .ifPresent(label -> askForImage(each, label)));
                     });
         }
