@@ -264,7 +264,7 @@ class VmTest extends ConnectorStackTest {
     @OnBothSystems
     void underABacklogOfBothKindsNoJobRunsInAnotherImage(String system) {
         startReady(system, 3);
-        Random random = new Random(Long.getLong("seed", 2));
+        Random random = new Random(2);
         List<SimJob> unnamed = new ArrayList<>(List.of(job(ofMinutes(1))));
         for (int count = 0; count < 300; count++) {
             Duration takes = ofSeconds(120 + random.nextInt(600));
@@ -273,7 +273,7 @@ class VmTest extends ConnectorStackTest {
             } else {
                 unnamed.add(job(takes));
             }
-            cloud.clock.run(ofSeconds(random.nextInt(Integer.getInteger("gap", 140))));
+            cloud.clock.run(ofSeconds(random.nextInt(140)));
         }
         runUntil(() -> ci.queued() == 0, ofHours(3));
 
