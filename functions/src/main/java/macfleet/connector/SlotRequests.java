@@ -69,7 +69,6 @@ record SlotRequests(
         }
         SlotImages images = state.images();
         if (!images.settled() || images.usable().isEmpty()) {
-
             return new AgentAnswer(
                     AgentReply.WAIT,
                     images.allFailed(vms())
@@ -77,7 +76,6 @@ record SlotRequests(
                                     "it can start none of the pool's VM images: " + Formats.quoted(images.error()))
                             : report);
         }
-
         if (plan.emptying().contains(RunnerReport.machineId(name))) {
             return new AgentAnswer(AgentReply.WAIT_BRIEFLY, report.with(state.withNext(null)));
         }
@@ -112,7 +110,6 @@ record SlotRequests(
         if (state.trying()) {
             return new AgentAnswer(AgentReply.WAIT_BRIEFLY, report);
         }
-
         String label = report.image();
         // A trial needs a slot, and the Mac's last one makes way for it.
         boolean stays = state.next() == null
