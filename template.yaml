@@ -42,6 +42,17 @@ Parameters:
     Type: Number
     Default: 30
     AllowedValues: [7, 14, 30, 90, 365]
+  PermissionsBoundaryArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:aws[a-z-]*:iam::([0-9]{12}|aws):policy/.+)?"
+    ConstraintDescription: must be empty, or the ARN of a managed policy
+    Description: Optional. The ARN of a managed policy, to be the permissions boundary of every role in the stack
+  SnapStart:
+    Type: String
+    Default: "true"
+    AllowedValues: ["true", "false"]
+    Description: Shortens cold starts. Set it to false in a Region that lacks Lambda SnapStart
 
 Conditions:
   HasEmail: !Not [!Equals [!Ref AlertEmail, ""]]
@@ -49,9 +60,13 @@ Conditions:
   HasKeys: !Not [!Equals [!Join ["", !Ref KmsKeyArns], ""]]
   HasImageParameters: !Not [!Equals [!Join ["", !Ref ImageParameterArns], ""]]
   HostGroups: !Equals [!Ref AllowHostResourceGroups, "true"]
+  HasBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
+  UseSnapStart: !Equals [!Ref SnapStart, "true"]
 
 # `mvn package` builds the jar, and SkipBuild makes `sam build` leave it alone. CodeUri is on each function because
 # `sam build` would not correct a relative path here.
+# SAM publishes a version when a function's text changes, but not when a parameter's value does. So VersionDescription
+# names the SnapStart parameter: a new description makes CloudFormation replace the version, and move the alias.
 Globals:
   Function:
     Runtime: java21
@@ -60,6 +75,7 @@ Globals:
     # Shorter than a pool's lock, so no function can act after the lock that it renewed has expired.
     Timeout: 240
     LoggingConfig: {LogGroup: !Ref Logs}
+    PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
     Environment:
       Variables:
         STACK_NAME: !Ref AWS::StackName
@@ -87,6 +103,7 @@ Resources:
       - ApiStage
       - Dashboard
       - DeadLettersPolicy
+      - MachineEcrPolicy
       - RunnerPermission
       - RunnerRoute
       - SchedulePermission
@@ -156,7 +173,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       DeadLetterQueue: {Type: SQS, TargetArn: !GetAtt DeadLetters.Arn}
       Environment:
         Variables:
@@ -324,7 +342,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Timeout: 10
       Environment:
         Variables:
@@ -382,7 +401,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Timeout: 29
       Policies:
         - Statement:
@@ -429,6 +449,7 @@ Resources:
     Type: AWS::Serverless::StateMachine
     Properties:
       Type: STANDARD
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
       DefinitionUri: statemachine/reconcile.asl.json
       DefinitionSubstitutions:
         Partition: !Ref AWS::Partition
@@ -476,7 +497,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - Statement:
@@ -494,7 +516,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - !Ref SurveyPolicy
@@ -509,7 +532,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - Statement:
@@ -545,7 +569,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - !Ref LaunchPolicy
@@ -574,7 +599,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - !Ref LaunchPolicy
@@ -593,7 +619,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - !Ref LaunchPolicy
@@ -638,7 +665,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - Statement:
@@ -661,7 +689,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - Statement:
@@ -684,7 +713,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - Statement:
@@ -714,7 +744,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Environment:
         Variables:
           ALERT_TOPIC_ARN: !Ref AlertTopic
@@ -735,7 +766,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
 
   # ---- Permissions that functions share
 
@@ -891,6 +923,7 @@ Resources:
   MachineRole:
     Type: AWS::IAM::Role
     Properties:
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -915,6 +948,30 @@ Resources:
                   - ssmmessages:OpenControlChannel
                   - ssmmessages:OpenDataChannel
                 Resource: "*"
+
+  # Reads pools.yaml for the ECR repositories of its VM images. With none, both attributes are an ARN that matches nothing.
+  EcrAccess:
+    Type: Custom::MacfleetEcrAccess
+    Properties:
+      ServiceToken: !GetAtt DeployFunction.Arn
+      ServiceTimeout: 900
+      ConfigLayer: !Ref ConfigLayer
+
+  MachineEcrPolicy:
+    Type: AWS::IAM::RolePolicy
+    Properties:
+      RoleName: !Ref MachineRole
+      PolicyName: vm-images
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          # "*" if there is a repository, since this action takes no narrower resource.
+          - Effect: Allow
+            Action: ecr:GetAuthorizationToken
+            Resource: !GetAtt EcrAccess.LoginResource
+          - Effect: Allow
+            Action: [ecr:BatchGetImage, ecr:GetDownloadUrlForLayer]
+            Resource: !Split [",", !GetAtt EcrAccess.Repositories]
 
   # ---- Monitoring. These alarms watch the autoscaler; it alerts on the pools itself, naming hosts and machines.
 

@@ -1,5 +1,6 @@
 package macfleet.lambda;
 
+import macfleet.deploy.EcrAccess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -24,7 +25,7 @@ import macfleet.workflow.Services;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The custom resource that stores {@code pools.yaml} at a deploy, and guards the stack against deletion. */
+/** The custom resources. One stores {@code pools.yaml} and guards the stack against deletion, and two only read the file. */
 public final class DeployHandler implements RequestHandler<CloudFormationCustomResourceEvent, Map<String, Object>> {
     /** It never changes, since a changed id would make CloudFormation send a Delete during an update. */
     private static final String STORED = "macfleet-config";
@@ -32,8 +33,11 @@ public final class DeployHandler implements RequestHandler<CloudFormationCustomR
     /** The id of a resource that stored nothing, such as one whose Create failed. Its Delete has nothing to guard. */
     private static final String NEVER_STORED = "macfleet-config-never-stored";
 
-    /** A second resource, which only tells the template whether any pool needs the HTTP API. */
+    /** Tells the template whether any pool needs the HTTP API. */
     private static final String ENDPOINT_SWITCH = "Custom::MacfleetEndpointSwitch";
+
+    /** Tells the template which ECR repositories the machines pull from. */
+    private static final String ECR_ACCESS = "Custom::MacfleetEcrAccess";
 
     /** In bytes once escaped as JSON; the whole reply may have 4,096. */
     private static final int LONGEST_REASON = 3_000;
@@ -54,17 +58,15 @@ public final class DeployHandler implements RequestHandler<CloudFormationCustomR
 
     @Override
     public Map<String, Object> handleRequest(CloudFormationCustomResourceEvent event, @Nullable Context context) {
-        boolean endpointSwitch = ENDPOINT_SWITCH.equals(event.getResourceType());
+        String type = event.getResourceType();
+        boolean stores = !ENDPOINT_SWITCH.equals(type) && !ECR_ACCESS.equals(type);
         Map<String, String> data = Map.of();
         String failure = null;
         try {
-            if (!endpointSwitch) {
+            if (stores) {
                 handle(event);
             } else if (!event.getRequestType().equals("Delete")) {
-                data = Map.of(
-                        "Disabled",
-                        String.valueOf(pools().stream()
-                                .allMatch(pool -> pool.connector().isEmpty())));
+                data = attributes(type);
             }
         } catch (BadInput e) {
             failure = e.getMessage();
@@ -86,7 +88,7 @@ public final class DeployHandler implements RequestHandler<CloudFormationCustomR
                 reason,
                 "PhysicalResourceId",
                 requireNonNullElse(
-                        event.getPhysicalResourceId(), failure == null && !endpointSwitch ? STORED : NEVER_STORED),
+                        event.getPhysicalResourceId(), failure == null && stores ? STORED : NEVER_STORED),
                 "StackId",
                 event.getStackId(),
                 "RequestId",
@@ -97,6 +99,12 @@ public final class DeployHandler implements RequestHandler<CloudFormationCustomR
             reply.accept(URI.create(event.getResponseUrl()), Json.write(response));
         }
         return response;
+    }
+
+    private Map<String, String> attributes(String type) {
+        return type.equals(ECR_ACCESS)
+                ? EcrAccess.attributes(pools(), services.region())
+                : Map.of("Disabled", String.valueOf(pools().stream().allMatch(pool -> pool.connector().isEmpty())));
     }
 
     private void handle(CloudFormationCustomResourceEvent event) {

@@ -94,6 +94,7 @@ final class MotoStack {
                         .requiredAt("/Data/Disabled")
                         .asText());
         api.setDisabled(properties("Api").required("DisableExecuteApiEndpoint").asBoolean());
+        createCustomResource("EcrAccess");
         createCustomResource("Config");
     }
 

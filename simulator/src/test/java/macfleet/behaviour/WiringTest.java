@@ -144,9 +144,9 @@ class WiringTest extends StackTest {
                 .isFalse();
         JsonNode role = stack.resolvedTemplate.properties("MachineRole");
         assertThat(role.has("ManagedPolicyArns")).isFalse();
-        assertThat(Permissions.of(role.findValues("PolicyDocument")).actions())
+        assertThat(stack.deployments.machineRole().actions())
                 .allMatch(action -> action.matches(
-                        "(ec2messages|ssmmessages):\\w+|ssm:(UpdateInstanceInformation|ListInstanceAssociations)"));
+                        "(ec2messages|ssmmessages):\\w+|ssm:(UpdateInstanceInformation|ListInstanceAssociations)" + "|ecr:(GetAuthorizationToken|BatchGetImage|GetDownloadUrlForLayer)"));
     }
 
     @ParameterizedTest

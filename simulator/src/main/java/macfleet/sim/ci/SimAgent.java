@@ -54,7 +54,7 @@ public final class SimAgent {
         this.stack = stack;
         this.server = server;
         this.key = DigestUtils.sha256Hex("the key of " + machine.id);
-        this.tart = new SimTart(machine, stack.cloud, registry, this::askNow);
+        this.tart = new SimTart(machine, stack.cloud, registry, stack.deployments::machineRole, this::askNow);
         runnersFail = machine.agentBroken;
     }
 

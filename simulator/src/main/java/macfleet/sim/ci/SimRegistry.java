@@ -1,11 +1,19 @@
 package macfleet.sim.ci;
 
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import macfleet.sim.iam.Permissions;
+import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 
 /** The registry of a pool's VM images, and what is wrong with them. */
 public final class SimRegistry {
+    private static final Pattern ECR = Pattern.compile("(\\d{12})\\.dkr\\.ecr\\.([^.]+)\\.amazonaws\\.com/([^:@]+).*");
+
     /** A replay's boot time stands for images that are already on the disk. */
     public Duration pullTakes = Duration.ZERO;
 
@@ -14,4 +22,19 @@ public final class SimRegistry {
 
     /** The references whose VMs do not boot. */
     public final Set<String> broken = new HashSet<>();
+
+    /** Why a machine with this role cannot pull an image. Null if it can. */
+    @Nullable String failure(String reference, Supplier<Permissions> role) {
+        Matcher ecr = ECR.matcher(reference);
+        if (ecr.matches()) {
+            String repository = "arn:aws:ecr:" + ecr.group(2) + ":" + ecr.group(1) + ":repository/" + ecr.group(3);
+            Permissions granted = role.get();
+            if (!granted.allows("ecr:GetAuthorizationToken", "*", Map.of())
+                    || !granted.allows("ecr:BatchGetImage", repository, Map.of())
+                    || !granted.allows("ecr:GetDownloadUrlForLayer", repository, Map.of())) {
+                return "not authorized to pull from " + repository;
+            }
+        }
+        return missing.contains(reference) ? "manifest unknown" : null;
+    }
 }

@@ -1,5 +1,7 @@
 package macfleet.sim.ci;
 
+import java.util.function.Supplier;
+import macfleet.sim.iam.Permissions;
 import static java.time.Duration.ofMinutes;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -45,6 +47,7 @@ public final class SimTart {
 
     private final SimAccount cloud;
     private final SimRegistry registry;
+    private final Supplier<Permissions> role;
     private final Runnable changed;
     private final VmSettings.Size mac;
     private final Map<String, String> images = new TreeMap<>();
@@ -53,9 +56,10 @@ public final class SimTart {
     private String error = "";
     private int boots;
 
-    SimTart(SimInstance machine, SimAccount cloud, SimRegistry registry, Runnable changed) {
+    SimTart(SimInstance machine, SimAccount cloud, SimRegistry registry, Supplier<Permissions> role, Runnable changed) {
         this.cloud = cloud;
         this.registry = registry;
+        this.role = role;
         this.changed = changed;
         this.mac = MacTypes.size(machine.type).orElse(OTHER_MAC);
     }
@@ -96,7 +100,7 @@ public final class SimTart {
             int boot = boots;
             cloud.clock.after(registry.pullTakes, () -> {
                 if (boot == boots) {
-                    settle(pull, registry.missing.contains(pull) ? "manifest unknown" : null, "pulled");
+                    settle(pull, registry.failure(pull, role), "pulled");
                 }
             });
         }

@@ -20,11 +20,13 @@ final class Intrinsics {
 
     private final JsonNode template;
     private final Map<String, JsonNode> parameters;
+    private final Map<String, String> attributes;
     private final Set<String> conditionsInProgress = new HashSet<>();
 
-    Intrinsics(JsonNode template, Map<String, JsonNode> parameters) {
+    Intrinsics(JsonNode template, Map<String, JsonNode> parameters, Map<String, String> attributes) {
         this.template = template;
         this.parameters = parameters;
+        this.attributes = attributes;
     }
 
     JsonNode resources() {
@@ -150,7 +152,7 @@ final class Intrinsics {
     private JsonNode attribute(String name) {
         check(name.contains("."), name + " names no attribute");
         resource(name.substring(0, name.indexOf('.')));
-        return JSON.textNode(name);
+        return JSON.textNode(attributes.getOrDefault(name, name));
     }
 
     private JsonNode resource(String name) {

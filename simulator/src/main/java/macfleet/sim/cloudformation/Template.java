@@ -22,9 +22,11 @@ public final class Template {
     private static final Pattern TRUE = Pattern.compile("(?i)true|yes|on");
 
     private final JsonNode json;
+    private final Map<String, String> attributes;
 
-    private Template(JsonNode json) {
+    private Template(JsonNode json, Map<String, String> attributes) {
         this.json = json;
+        this.attributes = attributes;
     }
 
     public static Template parse(String yaml) {
@@ -33,7 +35,12 @@ public final class Template {
         if (!json.path("Resources").isObject()) {
             throw new IllegalArgumentException("the template has no Resources");
         }
-        return new Template(json);
+        return new Template(json, Map.of());
+    }
+
+    /** The same template, in which these attributes, such as {@code Table.Arn}, have values. */
+    public Template withAttributes(Map<String, String> values) {
+        return new Template(json, Map.copyOf(values));
     }
 
     /** The whole template, with {@code !Sub x} written as {@code {"Fn::Sub": "x"}} and so on. */
@@ -46,8 +53,7 @@ public final class Template {
      * stands for itself: {@code Table}, {@code Table.Arn}, {@code PlanFunction.Alias}. SAM's Globals are not merged in.
      */
     public JsonNode resolve(Map<String, String> parameters, String stackName, String region, String account) {
-        return new Intrinsics(json, Parameters.values(json.path("Parameters"), parameters, stackName, region, account))
-                .resources();
+        return new Intrinsics(json, Parameters.values(json.path("Parameters"), parameters, stackName, region, account), attributes).resources();
     }
 
     private static JsonNode longForm(Node node) {

@@ -1,5 +1,6 @@
 package macfleet.sim.stack;
 
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
 
@@ -23,12 +24,16 @@ public final class ResolvedTemplate {
     private static final Template TEMPLATE = Template.parse(resource("template.yaml"));
     private static final Map<List<Object>, ResolvedTemplate> RESOLVED = new ConcurrentHashMap<>();
 
+    private final String stack;
+    private final Map<String, String> parameters;
     private final JsonNode resources;
     private final JsonNode globals = TEMPLATE.json().at("/Globals/Function");
     private final Map<String, Permissions> permissions = new ConcurrentHashMap<>();
     private final StateMachine stateMachine;
 
     private ResolvedTemplate(String stack, Map<String, String> parameters) {
+        this.stack = stack;
+        this.parameters = Map.copyOf(parameters);
         resources = TEMPLATE.resolve(parameters, stack, SimAccount.REGION, SimAccount.ACCOUNT);
         JsonNode machine = properties("StateMachine");
         StringSubstitutor substitutions = new StringSubstitutor(
@@ -65,6 +70,16 @@ public final class ResolvedTemplate {
                         .map(policy ->
                                 policy.isTextual() ? properties(policy.asText()).required("PolicyDocument") : policy)
                         .toList()));
+    }
+
+    /** The inline policies of an {@code AWS::IAM::Role}, once the custom resources have returned these attributes. */
+    List<JsonNode> rolePolicies(String role, Map<String, String> attributes) {
+        JsonNode all = TEMPLATE.withAttributes(attributes).resolve(parameters, stack, SimAccount.REGION, SimAccount.ACCOUNT);
+        return Stream.concat(
+                        Stream.of(all.required(role)),
+                        all.valueStream().filter(resource -> resource.at("/Properties/RoleName").asText().equals(role)))
+                .flatMap(resource -> resource.findValues("PolicyDocument").stream())
+                .toList();
     }
 
     String type(String logicalId) {

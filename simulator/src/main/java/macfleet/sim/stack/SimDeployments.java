@@ -1,5 +1,7 @@
 package macfleet.sim.stack;
 
+import macfleet.sim.iam.Permissions;
+import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.amazonaws.services.lambda.runtime.events.CloudFormationCustomResourceEvent;
@@ -16,7 +18,7 @@ import macfleet.sim.cloud.LaunchResources;
 import macfleet.sim.cloud.NotModelled;
 import macfleet.sim.cloud.SimAccount;
 import macfleet.sim.cloud.SimImage;
-import org.apache.commons.lang3.StringUtils;
+
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.cloudformation.model.StackStatus;
 import software.amazon.awssdk.services.ec2.model.LaunchTemplateBlockDeviceMapping;
@@ -25,7 +27,7 @@ import software.amazon.awssdk.services.ec2.model.LaunchTemplateVersion;
 /** CloudFormation: makes the default launch templates, and sends the custom resources their requests. */
 public final class SimDeployments {
     private static final String FUNCTION = "DeployFunction";
-    private static final String SWITCH = "EndpointSwitch";
+    private static final String CONFIG = "Config";
     private static final int MAX_RESPONSE_BYTES = 4096;
 
     /** What the custom resource is sent. */
@@ -34,7 +36,11 @@ public final class SimDeployments {
     private final SimulatedStack stack;
     private final Map<String, Object> templates;
     private @Nullable String physicalId;
-    private @Nullable String switchId;
+    private final Map<String, String> readerIds = new HashMap<>();
+
+    /** Of the custom resources that only read the config, by the reference to each, such as {@code EndpointSwitch.Disabled}. */
+    private final Map<String, String> attributes = new HashMap<>();
+
     private int layers;
     private ConfigRevision live;
     private StackStatus status = StackStatus.CREATE_IN_PROGRESS;
@@ -83,6 +89,11 @@ public final class SimDeployments {
         stack.httpApi.disabled = true;
     }
 
+    /** What the role of the default launch templates allows, as of the last deploy. */
+    public Permissions machineRole() {
+        return Permissions.of(stack.resolvedTemplate.rolePolicies("MachineRole", attributes));
+    }
+
     /** The stack's status during the last request. */
     StackStatus status() {
         return status;
@@ -129,34 +140,34 @@ public final class SimDeployments {
     }
 
     private static Map<String, Object> properties(ResolvedTemplate resolvedTemplate) {
-        return Json.MAPPER.convertValue(resolvedTemplate.properties("Config"), new TypeReference<>() {});
+        return Json.MAPPER.convertValue(resolvedTemplate.properties(CONFIG), new TypeReference<>() {});
     }
 
-    /** The config depends on the endpoint, so the endpoint's switch comes first.  */
+    /** The config depends on every other resource, so it comes last. */
     private void send(String type, StackStatus during, ConfigRevision revision) {
         status = during;
         String layer = SimAccount.arn("lambda", "layer:" + stack.name + "-config:" + revision.layer());
         if (!type.equals("Delete")) {
-            JsonNode reply = request(
-                    SWITCH, switchId == null ? "Create" : "Update", switchId, Map.of("ConfigLayer", layer), revision);
-            switchId = reply.required("PhysicalResourceId").asText();
-            checkSuccess(reply);
-            String attribute = stack.resolvedTemplate
-                    .properties("Api")
-                    .required("DisableExecuteApiEndpoint")
-                    .asText();
-            stack.httpApi.disabled = reply.required("Data")
-                    .required(StringUtils.removeStart(attribute, SWITCH + "."))
-                    .asBoolean();
+            readConfig("EndpointSwitch", layer, revision);
+            stack.httpApi.disabled = Boolean.parseBoolean(requireNonNull(attributes.get(stack.resolvedTemplate.properties("Api").required("DisableExecuteApiEndpoint").asText())));
+            readConfig("EcrAccess", layer, revision);
         } else if (physicalId == null) {
             return;
         }
         Map<String, Object> sent = new HashMap<>(revision.properties());
         sent.putAll(templates);
         sent.put("ConfigLayer", layer);
-        JsonNode reply = request("Config", type, physicalId, sent, revision);
+        JsonNode reply = request(CONFIG, type, physicalId, sent, revision);
         physicalId = reply.required("PhysicalResourceId").asText();
         checkSuccess(reply);
+    }
+
+    private void readConfig(String logicalId, String layer, ConfigRevision revision) {
+        String knownId = readerIds.get(logicalId);
+        JsonNode reply = request(logicalId, knownId == null ? "Create" : "Update", knownId, Map.of("ConfigLayer", layer), revision);
+        readerIds.put(logicalId, reply.required("PhysicalResourceId").asText());
+        checkSuccess(reply);
+        reply.required("Data").forEachEntry((name, value) -> attributes.put(logicalId + "." + name, value.asText()));
     }
 
     private JsonNode request(
@@ -169,7 +180,7 @@ public final class SimDeployments {
                 .withRequestType(type)
                 .withResponseUrl("https://cloudformation.invalid/reply")
                 .withStackId(stack.name)
-                .withRequestId(logicalId.equals(SWITCH) ? "switch-" + revision.layer() : stack.cloud.newId("request"))
+                .withRequestId(logicalId.equals(CONFIG) ? stack.cloud.newId("request") : logicalId + "-" + revision.layer())
                 .withLogicalResourceId(logicalId)
                 .withResourceType(stack.resolvedTemplate.type(logicalId))
                 .withPhysicalResourceId(knownId)
