@@ -491,7 +491,7 @@ Resources:
     Type: AWS::Serverless::Function
     Metadata: {SkipBuild: true}
     Properties:
-      Description: Checks an execution's input and stores a request
+      Description: Checks an execution's input, and stores a request or plans every pool
       Handler: macfleet.lambda.AcceptHandler::handleRequest
       CodeUri: functions/target/macfleet-lambda.jar
       AutoPublishAlias: live
@@ -501,10 +501,7 @@ Resources:
       SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
-        - Statement:
-            - Effect: Allow
-              Action: [ec2:DescribeHosts, ec2:DescribeInstances]
-              Resource: "*"
+        - !Ref SurveyPolicy
 
   PlanFunction:
     Type: AWS::Serverless::Function
