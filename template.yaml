@@ -8,11 +8,11 @@ Parameters:
     Description: The VPC for the default launch templates' security group
   SubnetIds:
     Type: List<AWS::EC2::Subnet::Id>
-    Description: Subnets of that VPC, at least one for each zone, with a route to Systems Manager
+    Description: Subnets of that VPC, with a route to Systems Manager. More zones mean fewer shortages
   AlertEmail:
     Type: String
     Default: ""
-    Description: Optional. An address to subscribe to the alerts
+    Description: Optional. An address for alerts. Confirm the subscription that SNS sends to it
   InstanceRoleArns:
     Type: CommaDelimitedList
     Default: ""
@@ -20,7 +20,7 @@ Parameters:
   KmsKeyArns:
     Type: CommaDelimitedList
     Default: ""
-    Description: Optional. ARNs of the customer-managed keys of your images and volumes
+    Description: Optional. ARNs, not aliases, of the customer-managed keys of your images and volumes
   ImageParameterArns:
     Type: CommaDelimitedList
     Default: ""
@@ -42,6 +42,7 @@ Parameters:
     Type: Number
     Default: 30
     AllowedValues: [7, 14, 30, 90, 365]
+    Description: How long the functions' logs are kept
   PermissionsBoundaryArn:
     Type: String
     Default: ""
@@ -916,7 +917,8 @@ Resources:
     Properties:
       Roles: [!Ref MachineRole]
 
-  # Only what the Systems Manager agent needs. AWS's managed policy would also let a build read every parameter.
+  # Only what the Systems Manager agent needs, and MachineEcrPolicy.
+  # AWS's managed policy would also let a build read every parameter.
   MachineRole:
     Type: AWS::IAM::Role
     Properties:
@@ -955,9 +957,9 @@ Resources:
       ConfigLayer: !Ref ConfigLayer
 
   MachineEcrPolicy:
-    Type: AWS::IAM::RolePolicy
+    Type: AWS::IAM::Policy
     Properties:
-      RoleName: !Ref MachineRole
+      Roles: [!Ref MachineRole]
       PolicyName: vm-images
       PolicyDocument:
         Version: "2012-10-17"

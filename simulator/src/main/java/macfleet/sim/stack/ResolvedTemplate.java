@@ -77,7 +77,7 @@ public final class ResolvedTemplate {
         JsonNode all = TEMPLATE.withAttributes(attributes).resolve(parameters, stack, SimAccount.REGION, SimAccount.ACCOUNT);
         return Stream.concat(
                         Stream.of(all.required(role)),
-                        all.valueStream().filter(resource -> resource.at("/Properties/RoleName").asText().equals(role)))
+                        all.valueStream().filter(resource -> resource.at("/Properties/Roles").valueStream().map(JsonNode::asText).anyMatch(role::equals)))
                 .flatMap(resource -> resource.findValues("PolicyDocument").stream())
                 .toList();
     }
