@@ -20,15 +20,19 @@ class EcrImagesTest extends ConnectorStackTest {
     private static final String REGISTRY = "111122223333.dkr.ecr.eu-west-1.amazonaws.com/";
     private static final String ARN = "arn:aws:ecr:eu-west-1:111122223333:repository/";
 
-    private final Predicate<String> mayPull =
-            repository -> stack.deployments.machineRole().allows("ecr:BatchGetImage", repository, Map.of());
+    private final Predicate<String> mayPull = this::mayPullFrom;
 
     private static String settings(String pool, String images) {
-        return "instanceTypes: mac2-m2.metal, max: 1, " + connector("github", pool) + ", vms: {images: {" + images + "}}";
+        return "instanceTypes: mac2-m2.metal, max: 1, " + connector("github", pool) + ", vms: {images: {" + images
+                + "}}";
     }
 
     private static String config(String image) {
         return mac(settings("ios", "xcode: '" + image + "'"));
+    }
+
+    private boolean mayPullFrom(String repository) {
+        return stack.deployments.machineRole().allows("ecr:BatchGetImage", repository, Map.of());
     }
 
     private boolean mayLogIn() {
@@ -59,7 +63,8 @@ class EcrImagesTest extends ConnectorStackTest {
         assertThat(mayLogIn()).isTrue();
         assertThat(mayPull).accepts(ARN + "xcode").rejects(ARN + "xcode-2", ARN + "xcode/other");
 
-        stack.deployments.deployAndRollBack(config(REGISTRY + "other:1"), () -> assertThat(mayPull).accepts(ARN + "other"));
+        stack.deployments.deployAndRollBack(
+                config(REGISTRY + "other:1"), () -> assertThat(mayPull).accepts(ARN + "other"));
         assertThat(mayPull).accepts(ARN + "xcode").rejects(ARN + "other");
 
         stack.deployments.deploy(elsewhere);
@@ -85,7 +90,8 @@ class EcrImagesTest extends ConnectorStackTest {
         String images = IntStream.range(0, 10)
                 .mapToObj(index -> "v" + index + ": '" + REGISTRY + "%1$s" + "x".repeat(150) + index + ":1'")
                 .collect(joining(", "));
-        String tooMany = mac(settings("ios", images.formatted("a"))) + "  more: {kind: mac, " + settings("more", images.formatted("b").replace("v", "w")) + "}\n";
+        String tooMany = mac(settings("ios", images.formatted("a"))) + "  more: {kind: mac, "
+                + settings("more", images.formatted("b").replace("v", "w")) + "}\n";
 
         assertThatThrownBy(() -> stack.deployments.deploy(tooMany))
                 .isInstanceOf(BadInput.class)
