@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toCollection;
 
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import macfleet.BadInput;
 import macfleet.config.FleetSettings;
 import macfleet.config.MacSettings;
@@ -41,12 +43,16 @@ import software.amazon.awssdk.services.ec2.model.ResourceType;
 import software.amazon.awssdk.services.ec2.model.ResponseLaunchTemplateData;
 import software.amazon.awssdk.services.ec2.model.Subnet;
 
-/** Looks up a pool's launch template, image and subnets, and checks them against its instance types. */
+/**
+ * Looks up a pool's launch template, image and subnets, and checks them against its instance types. Pools mostly share
+ * those, so it asks EC2 each question once, and must not outlive a pass.
+ */
 public final class LaunchSpecResolver {
     /** The most types that DescribeInstanceTypes takes. */
     private static final int TYPES_PER_CALL = 100;
 
     private final Ec2Client ec2;
+    private final Map<List<?>, List<?>> answers = new HashMap<>();
 
     public LaunchSpecResolver(Ec2Client ec2) {
         this.ec2 = ec2;
@@ -113,8 +119,10 @@ public final class LaunchSpecResolver {
         }
         return asking(
                         "image " + id,
-                        () -> ec2.describeImages(request -> request.imageIds(id))
-                                .images())
+                        () -> once(
+                                List.of("image", id),
+                                () -> ec2.describeImages(request -> request.imageIds(id))
+                                        .images()))
                 .stream()
                 .findFirst()
                 .orElseThrow(() -> new BadInput("image " + id + " of " + imageSource(pool, template)
@@ -142,12 +150,14 @@ public final class LaunchSpecResolver {
         String name = "launch template " + ref.idOrName() + " version " + ref.version();
         return asking(
                         name,
-                        () -> ec2.describeLaunchTemplateVersions(
-                                        request -> request.launchTemplateId(byId ? ref.idOrName() : null)
-                                                .launchTemplateName(byId ? null : ref.idOrName())
-                                                .versions(ref.version())
-                                                .resolveAlias(resolveImage))
-                                .launchTemplateVersions())
+                        () -> once(
+                                List.of("template", ref, resolveImage),
+                                () -> ec2.describeLaunchTemplateVersions(
+                                                request -> request.launchTemplateId(byId ? ref.idOrName() : null)
+                                                        .launchTemplateName(byId ? null : ref.idOrName())
+                                                        .versions(ref.version())
+                                                        .resolveAlias(resolveImage))
+                                        .launchTemplateVersions()))
                 .stream()
                 .findFirst()
                 .orElseThrow(() -> new BadInput(name + " does not exist; correct launchTemplate"));
@@ -178,12 +188,16 @@ public final class LaunchSpecResolver {
                         .mapToInt(each -> 1 + requireNonNullElse(each.secondaryPrivateIpAddressCount(), 0))
                         .sum());
         return asking(
-                "subnets " + ids,
-                () -> ec2.describeSubnetsPaginator(request -> request.subnetIds(ids)).subnets().stream()
-                        .sorted(comparingInt(subnet -> ids.indexOf(subnet.subnetId())))
-                        .map(subnet -> new LaunchSpec.Subnet(
-                                subnet.subnetId(), subnet.availabilityZone(), room(subnet, addressesEach)))
-                        .toList());
+                        "subnets " + ids,
+                        () -> once(
+                                List.of("subnets", ids),
+                                () -> ec2.describeSubnetsPaginator(request -> request.subnetIds(ids))
+                                        .subnets()))
+                .stream()
+                .sorted(comparingInt(subnet -> ids.indexOf(subnet.subnetId())))
+                .map(subnet -> new LaunchSpec.Subnet(
+                        subnet.subnetId(), subnet.availabilityZone(), room(subnet, addressesEach)))
+                .toList();
     }
 
     /** The count is of IPv4 addresses, of which an IPv6-only subnet has and needs none. */
@@ -199,9 +213,12 @@ public final class LaunchSpecResolver {
         subnets.forEach(subnet -> subnetByZone.putIfAbsent(subnet.zone(), subnet.id()));
         Set<List<String>> offered = new HashSet<>();
         for (List<String> types : Batches.of(pool.typeNames(), TYPES_PER_CALL)) {
-            ec2.describeInstanceTypeOfferingsPaginator(request -> request.locationType(LocationType.AVAILABILITY_ZONE)
-                            .filters(Ec2Inventory.filter("instance-type", types)))
-                    .instanceTypeOfferings()
+            once(
+                            List.of("offerings", types),
+                            () -> ec2.describeInstanceTypeOfferingsPaginator(
+                                            request -> request.locationType(LocationType.AVAILABILITY_ZONE)
+                                                    .filters(Ec2Inventory.filter("instance-type", types)))
+                                    .instanceTypeOfferings())
                     .forEach(offering -> offered.add(List.of(offering.instanceTypeAsString(), offering.location())));
         }
         List<Placement> placements = pool.typeNames().stream()
@@ -222,9 +239,10 @@ public final class LaunchSpecResolver {
     private void checkArchitecture(PoolSettings pool, List<Placement> placements, Image image, String source) {
         for (List<String> types :
                 Batches.of(placements.stream().map(Placement::type).distinct().toList(), TYPES_PER_CALL)) {
-            for (InstanceTypeInfo type : ec2.describeInstanceTypesPaginator(
-                            request -> request.instanceTypesWithStrings(types))
-                    .instanceTypes()) {
+            for (InstanceTypeInfo type : once(
+                    List.of("types", types),
+                    () -> ec2.describeInstanceTypesPaginator(request -> request.instanceTypesWithStrings(types))
+                            .instanceTypes())) {
                 List<String> runs = type.processorInfo().supportedArchitecturesAsStrings();
                 if (!runs.contains(image.architectureAsString())) {
                     throw new BadInput(
@@ -276,5 +294,12 @@ public final class LaunchSpecResolver {
             throw new BadInput(what + " cannot be used (" + AwsErrorKind.describe(e)
                     + "); create it, or correct the pool's settings");
         }
+    }
+
+    @SuppressWarnings("unchecked") // A question's first word fixes the type of its answer.
+    private <T> List<T> once(List<?> question, Supplier<Iterable<T>> call) {
+        return (List<T>) answers.computeIfAbsent(
+                question,
+                key -> StreamSupport.stream(call.get().spliterator(), false).toList());
     }
 }

@@ -8,6 +8,8 @@ import macfleet.state.Reason;
 
 /** A pool's last decisions, oldest first. */
 public record DecisionLog(List<Entry> entries) {
+    public static final DecisionLog EMPTY = new DecisionLog(List.of());
+
     private static final int KEPT = 50;
 
     /** One decision. */

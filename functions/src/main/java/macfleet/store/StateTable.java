@@ -113,12 +113,16 @@ public final class StateTable {
     }
 
     public DecisionLog journal(String pool) {
-        return journals.get(pool).orElse(new DecisionLog(List.of()));
+        return journals.get(pool).orElse(DecisionLog.EMPTY);
+    }
+
+    /** By pool, with one query. */
+    public Map<String, DecisionLog> journals() {
+        return journals.all();
     }
 
     public void logDecisions(String pool, List<DecisionLog.Entry> entries) {
-        journals.update(
-                pool, before -> before.orElse(new DecisionLog(List.of())).plus(entries));
+        journals.update(pool, before -> before.orElse(DecisionLog.EMPTY).plus(entries));
     }
 
     public Optional<PlanFailure> planFailure(String pool) {

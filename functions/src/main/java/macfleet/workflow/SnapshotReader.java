@@ -60,6 +60,7 @@ public record SnapshotReader(
         Reading<Set<String>> online,
         Reading<Map<String, StatusCheck>> statusChecks,
         ConnectorReadings connectors,
+        LaunchSpecResolver launchSpecs,
         Supplier<Reading<Map<String, ScheduledEvent>>> scheduledEvents) {
 
     /** Keeps an alert short when every command's result fails with a different error message. */
@@ -107,6 +108,7 @@ public record SnapshotReader(
                 online,
                 AwsReads.attempt("EC2's status checks", () -> ec2.statusChecks(notOnline)),
                 ConnectorReadings.read(services::connectors, pools),
+                new LaunchSpecResolver(services.ec2()),
                 once(() -> AwsReads.attempt("EC2's scheduled events", ec2::scheduledEvents)));
     }
 
@@ -152,9 +154,8 @@ public record SnapshotReader(
             if (preflight == null
                     || freshPreflight
                     || !now.isBefore(preflight.at().plus(Preflight.LASTS))) {
-                Reading<Preflight> checked = AwsReads.attempt(
-                        "the launch template",
-                        () -> new LaunchSpecResolver(services.ec2()).check(settings, deployment(), now));
+                Reading<Preflight> checked =
+                        AwsReads.attempt("the launch template", () -> launchSpecs.check(settings, deployment(), now));
                 reads.add(checked);
                 preflight = checked.value().orElse(preflight);
                 if (machines.containsKey(name)) {

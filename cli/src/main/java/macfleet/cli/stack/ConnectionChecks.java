@@ -42,7 +42,7 @@ final class ConnectionChecks {
         this.findings = findings;
     }
 
-    void check() {
+    void check(SharedChecks shared) {
         findings.check("credentials", this::credentials);
         // Without credentials, most of the other checks would only say the same again.
         boolean missing = findings.hasProblem("credentials");
@@ -64,10 +64,13 @@ final class ConnectionChecks {
                             "The pool is not deployed with this connector, so the stack's side was not tried. Deploy it, and run doctor again."));
             return;
         }
-        findings.check("endpoint", this::endpoint);
+        shared.once(List.of("endpoint"), findings, found -> found.check("endpoint", () -> endpoint(found)));
         if (!missing) {
             if (connector instanceof GitHubSettings && findings.passed.contains("endpoint")) {
-                findings.check("webhook", this::webhook);
+                shared.once(
+                        List.of("webhook", connector.connection()),
+                        findings,
+                        found -> found.check("webhook", () -> webhook(found)));
             }
             findings.check("polls", this::polls);
         }
@@ -80,16 +83,16 @@ final class ConnectionChecks {
         }
     }
 
-    private void endpoint() {
+    private void endpoint(Findings findings) {
         String url = clients.endpointUrl().get() + "/runner";
-        post(url, Map.of(), "")
+        post(url, Map.of(), "", findings)
                 .filter(status -> status != 401)
                 .ifPresent(status -> findings.problem(url + " answered " + status
                         + " to a request with no key, not 401, so agents may get no runners. "
                         + fix(status, "RunnerFunction")));
     }
 
-    private void webhook() {
+    private void webhook(Findings findings) {
         List<String> secrets = services.secrets().get(Secrets.webhook(connector.connection())).stream()
                 .flatMap(String::lines)
                 .filter(line -> !line.isBlank())
@@ -110,7 +113,8 @@ final class ConnectionChecks {
                                 "ping",
                                 "x-hub-signature-256",
                                 signature),
-                        PING)
+                        PING,
+                        findings)
                 .filter(status -> status != 200)
                 .ifPresent(status -> findings.problem(
                         webhookUrl() + " answered " + status + " to a signed ping, not 200, so jobs may go unnoticed. "
@@ -148,7 +152,7 @@ final class ConnectionChecks {
     }
 
     /** The answer's status. No answer shows nothing about the stack, since this machine's network may be the cause. */
-    private Optional<Integer> post(String url, Map<String, String> headers, String body) {
+    private Optional<Integer> post(String url, Map<String, String> headers, String body, Findings findings) {
         try {
             return Optional.of(clients.http()
                     .send(new Http.Request("POST", URI.create(url), headers, body))

@@ -39,10 +39,9 @@ final class DoctorCommand extends StackCommand {
         StackState stackState = live(connection.services(), config);
         List<Finding> all = new ArrayList<>();
         Deployment deployment = requireNonNull(stackState.deployment());
-        PriceCheck prices = new PriceCheck(connection);
-        HostQuotaCheck quotas = new HostQuotaCheck(connection, deployment.pools());
+        SharedChecks shared = new SharedChecks(connection, deployment.pools());
         for (Plan plan : plans(connection.services(), stackState, pool)) {
-            Findings findings = new PoolChecks(connection, deployment.stack(), plan).findings(prices, quotas);
+            Findings findings = new PoolChecks(connection, deployment.stack(), plan, shared).findings();
             List<Finding> found = findings.all;
             all.addAll(found);
             if (!json) {
@@ -65,7 +64,7 @@ final class DoctorCommand extends StackCommand {
                 .filter(finding -> finding.level() == Finding.Level.PROBLEM)
                 .count();
         if (problems > 0) {
-            throw new Failure(Formats.count(problems, "problem") + " to mend.");
+            throw new Failure(Formats.count(problems, "problem") + " to fix.");
         }
     }
 }

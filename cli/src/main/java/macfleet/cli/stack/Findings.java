@@ -59,6 +59,15 @@ final class Findings {
         add(Finding.Level.UNCHECKED, text, List.of());
     }
 
+    /** Takes over what the same checks found for another pool. */
+    void addAll(Findings other) {
+        passed.addAll(other.passed);
+        for (Finding finding : other.all) {
+            check = finding.check();
+            add(finding.level(), finding.text(), finding.log());
+        }
+    }
+
     boolean hasProblem(String name) {
         return all.stream()
                 .anyMatch(finding -> finding.check().equals(name) && finding.level() == Finding.Level.PROBLEM);

@@ -5,10 +5,9 @@ import static java.time.Duration.ofMinutes;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import macfleet.Formats;
 import macfleet.aws.CloudWatchDemand;
 import macfleet.aws.Ec2Inventory;
@@ -16,18 +15,13 @@ import macfleet.config.ConnectorSettings;
 import macfleet.config.DemandSettings;
 import macfleet.config.FleetSettings;
 import macfleet.config.PoolSettings;
-import macfleet.demand.DemandReadings;
 import macfleet.model.Host;
 import macfleet.model.Reservation;
 import macfleet.plan.decide.Plan;
 import macfleet.plan.observe.PoolHost;
 import macfleet.plan.observe.Snapshot;
-import macfleet.policy.DemandHistory;
-import macfleet.policy.LearnedModel;
-import macfleet.policy.Policy;
 import macfleet.state.BackoffKey;
 import macfleet.state.LaunchSpec;
-import macfleet.state.ManualOverride;
 import macfleet.state.PoolState;
 import macfleet.state.Preflight;
 import macfleet.state.Reason;
@@ -50,10 +44,12 @@ final class PoolChecks {
     private final Plan plan;
     private final PoolSettings pool;
     private final Instant now;
+    private final SharedChecks shared;
     private final Findings findings;
 
-    PoolChecks(StackClients connection, Deployment.Stack stack, Plan plan) {
+    PoolChecks(StackClients connection, Deployment.Stack stack, Plan plan, SharedChecks shared) {
         this.connection = connection;
+        this.shared = shared;
         this.services = connection.services();
         this.stack = stack;
         this.plan = plan;
@@ -62,7 +58,7 @@ final class PoolChecks {
         this.findings = new Findings(pool.name());
     }
 
-    Findings findings(PriceCheck prices, HostQuotaCheck quotas) {
+    Findings findings() {
         if (plan.observed().snapshot().configStatus() != Snapshot.ConfigStatus.CONFIGURED) {
             findings.check(
                     "config",
@@ -71,38 +67,51 @@ final class PoolChecks {
             return findings;
         }
         if (pool.observe()) {
-            findings.before("observe is turned off", () -> launching(quotas));
+            findings.before("observe is turned off", this::launching);
         } else {
-            launching(quotas);
+            launching();
         }
-        pool.connector().ifPresentOrElse(this::connector, () -> findings.check("metrics", this::metrics));
+        pool.connector()
+                .ifPresentOrElse(
+                        this::connector, () -> findings.check("metrics", () -> shared.metrics.check(pool, findings)));
         findings.check("alarms", this::alarms);
         if (pool.mac().isPresent()) {
-            findings.check("prices", () -> prices.check(pool, findings));
+            findings.check("prices", () -> shared.prices.check(pool, findings));
         }
         findings.check("quota", this::quota);
         findings.check("passes", this::passes);
         return findings;
     }
 
-    private void launching(HostQuotaCheck quotas) {
+    private void launching() {
         findings.check("launch", this::launch);
         LaunchSpec launchSpec = plan.state().launchSpec();
         if (launchSpec != null) {
             findings.check("types", () -> types(launchSpec));
-            new MachineAccess(connection, pool, launchSpec, findings).check(stack);
-            new VolumeKeys(services, stack, findings).check(pool);
+            shared.once(
+                    Arrays.asList(
+                            "access",
+                            launchSpec.instanceProfile(),
+                            launchSpec.subnets(),
+                            pool.connector().isPresent(),
+                            pool.drain() == null),
+                    findings,
+                    found -> new MachineAccess(connection, pool, launchSpec, found).check(stack));
+            shared.once(
+                    Arrays.asList("keys", launchSpec.template(), launchSpec.imageId()),
+                    findings,
+                    found -> new VolumeKeys(services, stack, found).check(pool));
             findings.check("addresses", () -> addresses(launchSpec));
             findings.check("hosts", () -> hosts(launchSpec));
             findings.check("reservations", () -> reservations(launchSpec));
         }
         if (pool.mac().isPresent()) {
-            findings.check("host-quota", () -> quotas.check(pool, findings));
+            findings.check("host-quota", () -> shared.quotas.check(pool, findings));
         }
     }
 
     private void connector(ConnectorSettings connector) {
-        new ConnectionChecks(connection, pool.name(), connector, plan.observed().snapshot(), findings).check();
+        new ConnectionChecks(connection, pool.name(), connector, plan.observed().snapshot(), findings).check(shared);
         if (!pool.observe()) {
             findings.check("runners", new RunnerChecks(connection, plan, findings)::check);
         }
@@ -195,28 +204,6 @@ final class PoolChecks {
                                         + " is not an active On-Demand reservation in this Region. Correct the id, or take it off the list."));
     }
 
-    private void metrics() {
-        DemandSettings.Queue queue = pool.demand().queue();
-        if (queue == null) {
-            return;
-        }
-        for (DemandSettings.Metric metric : Stream.concat(Stream.of(queue.queued()), Stream.ofNullable(queue.running()))
-                .toList()) {
-            DemandSettings.Queue alone = new DemandSettings.Queue(metric, null, 1);
-            DemandHistory samples = new CloudWatchDemand(services.cloudWatch())
-                    .read(List.of(alone), now.minus(Policy.RECENT), now)
-                    .get(alone);
-            if (new DemandReadings(samples, LearnedModel.NONE, Map.of(), ManualOverride.NONE)
-                    .fresh(now)
-                    .isEmpty()) {
-                findings.problem(
-                        metric.namespace() + " " + metric.name() + " " + metric.dimensions()
-                                + " has no recent data. Start its publisher, "
-                                + "which must also publish zeros, and list all of the metric's dimensions, in their own letter case.");
-            }
-        }
-    }
-
     private void alarms() {
         List<String> names =
                 pool.demand().alarms().stream().map(DemandSettings.Alarm::name).toList();
@@ -229,7 +216,7 @@ final class PoolChecks {
     }
 
     private void quota() {
-        services.table().journal(pool.name()).entries().stream()
+        shared.journal(pool.name()).entries().stream()
                 .filter(entry -> entry.reason() == Reason.QUOTA && entry.at().isAfter(now.minus(QUOTA_ERROR_MATTERS)))
                 .reduce((earlier, later) -> later)
                 .ifPresent(entry -> findings.warning("EC2 refused a purchase over a quota; the last word of it was at "

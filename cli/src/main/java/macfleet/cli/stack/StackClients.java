@@ -3,7 +3,6 @@ package macfleet.cli.stack;
 import java.util.function.Supplier;
 import macfleet.ci.Http;
 import macfleet.workflow.Services;
-import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.services.iam.IamClient;
 import software.amazon.awssdk.services.pricing.PricingClient;
 import software.amazon.awssdk.services.servicequotas.ServiceQuotasClient;
@@ -27,33 +26,4 @@ public record StackClients(
         Supplier<String> endpointUrl,
         Http http,
         Supplier<PricingClient> pricing,
-        Supplier<ServiceQuotasClient> quotas) {
-    /** A stack whose prices and quotas cannot be looked up. */
-    public StackClients(
-            Services services,
-            SfnClient stepFunctions,
-            String stateMachineArn,
-            IamClient iam,
-            Runnable pause,
-            Supplier<String> endpointUrl,
-            Http http) {
-        this(
-                services,
-                stepFunctions,
-                stateMachineArn,
-                iam,
-                pause,
-                endpointUrl,
-                http,
-                () -> {
-                    throw noClient();
-                },
-                () -> {
-                    throw noClient();
-                });
-    }
-
-    private static SdkClientException noClient() {
-        return SdkClientException.create("there is no client for this service");
-    }
-}
+        Supplier<ServiceQuotasClient> quotas) {}

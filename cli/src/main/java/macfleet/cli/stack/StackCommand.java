@@ -59,7 +59,7 @@ abstract class StackCommand implements Runnable {
 
     /** The plan for one pool, or for all, made here by the stack's own planner. It changes nothing. */
     static List<Plan> plans(Services services, StackState stackState, @Nullable String pool) {
-        SnapshotReader reader = SnapshotReader.read(services, stackState, null);
+        SnapshotReader reader = SnapshotReader.read(services, stackState, pool);
         if (pool != null && !reader.pools().contains(pool)) {
             throw new BadInput(
                     "There is no pool '" + pool + "'. The pools are " + String.join(", ", reader.pools()) + ".");

@@ -17,6 +17,7 @@ import macfleet.model.Reservation;
 import macfleet.plan.decide.AssumedPrices;
 import macfleet.plan.decide.Plan;
 import macfleet.state.Decision;
+import macfleet.store.DecisionLog;
 import macfleet.workflow.Services;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -42,12 +43,13 @@ final class StatusCommand extends StackCommand {
                 plans.stream().anyMatch(plan -> plan.settings().kind() == PoolKind.FLEET)
                         ? new Ec2Inventory(services.ec2()).reservations()
                         : List.of();
+        Map<String, DecisionLog> journals = services.table().journals();
         List<PoolStatus> pools = plans.stream()
                 .map(plan -> PoolStatus.of(
                         plan,
                         services.region(),
                         reservations,
-                        services.table().journal(plan.settings().name())))
+                        journals.getOrDefault(plan.settings().name(), DecisionLog.EMPTY)))
                 .toList();
         if (json) {
             terminal.say(PlainText.json(Map.of("pools", pools)));

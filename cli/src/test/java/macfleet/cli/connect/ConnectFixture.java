@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
 import macfleet.Json;
 import macfleet.Outcome;
 import macfleet.cli.Macfleet;
+import macfleet.cli.stack.OperatorClients;
 import macfleet.cli.stack.StackClients;
 import macfleet.cli.terminal.Terminal;
 import macfleet.sim.cloud.SimAccount;
@@ -107,16 +108,17 @@ abstract class ConnectFixture {
                 new Class<?>[] {Services.class},
                 (proxy, method, args) ->
                         method.getName().equals("ssm") ? new Parameters() : method.invoke(operator, args));
+        StackClients usual = OperatorClients.of(stack);
         StackClients clients = new StackClients(
                 services,
-                stack.stepFunctions(),
-                "StateMachine",
-                operator.iam(),
+                usual.stepFunctions(),
+                usual.stateMachineArn(),
+                usual.iam(),
                 () -> eachSecond.run(),
                 () -> ENDPOINT,
-                request -> {
-                    throw new AssertionError(request);
-                });
+                usual.http(),
+                usual.pricing(),
+                usual.quotas());
         int code = Macfleet.run(
                 new Terminal(new PrintWriter(out), watched, new BufferedReader(new StringReader(typed)), false),
                 (name, region, profile) -> clients,

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import macfleet.Outcome;
 import macfleet.backtest.history.Job;
 import macfleet.backtest.history.TraceFile;
+import macfleet.cli.stack.OperatorClients;
 import macfleet.cli.stack.StackClients;
 import macfleet.config.PoolsFile;
 import macfleet.sim.ci.SimCiSystem;
@@ -38,16 +39,7 @@ class StackJobsTest {
 
     private Outcome export(String... options) {
         Services operator = stack.operator();
-        StackClients clients = new StackClients(
-                operator,
-                stack.stepFunctions(),
-                "StateMachine",
-                operator.iam(),
-                () -> {},
-                stack.httpApi::url,
-                request -> {
-                    throw new AssertionError(request);
-                });
+        StackClients clients = OperatorClients.of(stack);
         return Outcome.of(
                 (name, region, profile) -> clients,
                 "",

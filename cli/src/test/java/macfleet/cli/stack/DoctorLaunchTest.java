@@ -27,16 +27,7 @@ class DoctorLaunchTest {
     private List<String> doctor(String check, String settings) {
         stack.deployments.deploy(
                 "pools: {linux: {kind: fleet, instanceTypes: [m7i.large], max: 1, drain: none, " + settings + "}}");
-        StackClients connection = new StackClients(
-                stack.operator(),
-                stack.stepFunctions(),
-                "StateMachine",
-                stack.operator().iam(),
-                () -> {},
-                () -> "http://127.0.0.1:9",
-                request -> {
-                    throw new AssertionError(request);
-                });
+        StackClients connection = OperatorClients.of(stack);
         return Json.read(
                         Outcome.of((name, region, profile) -> connection, "", "doctor", "--json")
                                 .out(),

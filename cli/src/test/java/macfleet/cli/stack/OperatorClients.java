@@ -11,14 +11,14 @@ import macfleet.sim.stack.SimulatedStack;
 import macfleet.workflow.Services;
 
 /** An administrator's clients of a simulated stack. */
-final class OperatorClients {
+public final class OperatorClients {
     static final Http NO_HTTP = request -> {
         throw new AssertionError(request);
     };
 
     private OperatorClients() {}
 
-    static StackClients of(SimulatedStack stack) {
+    public static StackClients of(SimulatedStack stack) {
         return of(stack, stack.operator(), () -> "http://127.0.0.1:9", NO_HTTP);
     }
 

@@ -3,6 +3,7 @@ package macfleet.cli.stack;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,8 +17,10 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import macfleet.Outcome;
 import macfleet.cli.Macfleet;
 import macfleet.cli.terminal.Terminal;
@@ -295,5 +298,23 @@ class StackCommandsTest {
 
         assertThat(run("doctor").out())
                 .contains(host.id + " is in a host resource group", "HostLimitExceeded", "No pass has finished since");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"status", "plan", "doctor"})
+    void aCommandMakesNoMoreCallsForTenPoolsThanForOne(String command) {
+        List<Map<String, Long>> calls = new ArrayList<>();
+        for (int pools : List.of(1, 10)) {
+            stack.deployments.deploy(config("")
+                    + IntStream.range(0, pools)
+                            .mapToObj(pool -> "  p" + pool + ": {demand: {queue: {queued: {namespace: CI, metric: Q"
+                                    + pool + "}}}}\n")
+                            .collect(joining()));
+            stack.transport.calls.clear();
+            assertThat(run(command).out()).contains("p" + (pools - 1));
+            calls.add(Map.copyOf(stack.transport.calls));
+        }
+
+        assertThat(calls.get(1)).isNotEmpty().isEqualTo(calls.get(0));
     }
 }

@@ -1,0 +1,45 @@
+package macfleet.cli.stack;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import macfleet.config.PoolSettings;
+import macfleet.store.DecisionLog;
+import macfleet.workflow.Services;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code doctor} looks up once for all of a stack's pools, so that its calls do not grow with them. */
+final class SharedChecks {
+    final PriceCheck prices;
+    final HostQuotaCheck quotas;
+    final MetricsCheck metrics;
+
+    private final Services services;
+    private final Map<List<?>, Findings> bySubject = new HashMap<>();
+    private @Nullable Map<String, DecisionLog> journals;
+
+    /** {@code pools} are all of the stack's. */
+    SharedChecks(StackClients connection, List<PoolSettings> pools) {
+        this.services = connection.services();
+        this.prices = new PriceCheck(connection);
+        this.quotas = new HostQuotaCheck(connection, pools);
+        this.metrics = new MetricsCheck(services, pools);
+    }
+
+    /** Runs checks for the first pool with this subject, which holds all that they depend on, and gives later ones the same findings. */
+    void once(List<?> subject, Findings findings, Consumer<Findings> checks) {
+        findings.addAll(bySubject.computeIfAbsent(subject, key -> {
+            Findings found = new Findings("");
+            checks.accept(found);
+            return found;
+        }));
+    }
+
+    DecisionLog journal(String pool) {
+        if (journals == null) {
+            journals = services.table().journals();
+        }
+        return journals.getOrDefault(pool, DecisionLog.EMPTY);
+    }
+}
