@@ -74,6 +74,6 @@ final class PrimingRun {
                         new ReleaseHandler(services))
                 .forEach(step -> step.handleRequest(event, null));
         Map<String, Object> report = new UnlockHandler(services).handleRequest(event, null);
-        new ReportHandler(services).handleRequest(Map.of("pools", List.of(), "reports", List.of(report)), null);
+        new ReportHandler(services).handleRequest(Map.of("pools", List.of(report)), null);
     }
 }

@@ -1,7 +1,7 @@
 package macfleet.lambda;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Iterator;
+import java.util.stream.Stream;
 import macfleet.Json;
 import macfleet.workflow.ExecutionOutput;
 import macfleet.workflow.PoolReport;
@@ -19,10 +19,9 @@ public final class ReportHandler extends Handler {
 
     @Override
     Object handle(JsonNode event) {
-        Iterator<JsonNode> fromMap = event.required("pools").elements();
-        return ExecutionOutput.of(event.required("reports")
-                .valueStream()
-                .map(report -> report.isNull() ? fromMap.next() : report)
+        return ExecutionOutput.of(Stream.concat(
+                        event.required("pools").valueStream(),
+                        event.path("done").valueStream())
                 .map(report -> Json.MAPPER.convertValue(report, PoolReport.class))
                 .toList());
     }

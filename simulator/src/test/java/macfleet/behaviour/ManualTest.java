@@ -130,8 +130,8 @@ class ManualTest extends StackTest {
 
         JsonNode pools = execute("{}").output().get("pools");
 
-        assertThat(pools.findValuesAsText("pool")).containsExactly("ios", "wanted", "other");
-        assertThat(pools.findValuesAsText("outcome")).containsExactly("unchanged", "changed", "unchanged");
+        assertThat(pools.findValuesAsText("pool")).containsExactly("wanted", "ios", "other");
+        assertThat(pools.findValuesAsText("outcome")).containsExactly("changed", "unchanged", "unchanged");
         assertThat(transport.calls("ec2:DescribeHosts")).isEqualTo(1);
     }
 

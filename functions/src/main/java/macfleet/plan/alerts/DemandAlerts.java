@@ -55,8 +55,11 @@ public final class DemandAlerts {
             plan.note(Reason.AT_MAX, "jobs are waiting, but max is " + max);
         }
         // Hosts that are wanted only because they are paid for are no demand.
-        boolean prepaid =
-                target.whyGrow().reason() == Reason.SAVINGS_PLAN && pool.queue().queued() == 0;
+        boolean prepaid = pool.queue().queued() == 0
+                && pool.settings()
+                        .savingsPlan()
+                        .filter(savings -> savings.hostsAt(pool.now()) >= target.wanted())
+                        .isPresent();
         if (pool.supply().ready() >= (prepaid ? target.firm() : target.wanted()) && !jobsWaitAtMax) {
             return;
         }

@@ -1,6 +1,5 @@
 package macfleet.plan.decide;
 
-import java.time.Duration;
 import java.util.Optional;
 import macfleet.model.RunnerStatus;
 import macfleet.plan.observe.Observation;
@@ -12,11 +11,6 @@ import macfleet.state.Reason;
 
 /** Plans installs of the agent in a pool with a connector. An install is also an upgrade, and the first step of a repair. */
 public final class AgentInstalls {
-    private static final Duration RETRY_WHILE_BOOTING = Duration.ofMinutes(2);
-    private static final Duration RETRY = Duration.ofMinutes(10);
-
-    /** Keeps a pass short. */
-    private static final int MOST_AT_ONCE = 50;
 
     private AgentInstalls() {}
 
@@ -27,7 +21,7 @@ public final class AgentInstalls {
                         && pool.snapshot().health().online(machine.id())
                         && mayRetry(pool, machine))
                 .flatMap(machine -> why(machine).map(why -> new Action.Probe(machine.id(), why)).stream())
-                .limit(MOST_AT_ONCE)
+                .limit(Probes.MOST_AT_ONCE)
                 .forEach(plan::add);
     }
 
@@ -37,7 +31,7 @@ public final class AgentInstalls {
                 || (!last.open()
                         && pool.past(
                                 last.command().sentAt(),
-                                machine.pastBootGrace() && !last.passed() ? RETRY : RETRY_WHILE_BOOTING));
+                                machine.pastBootGrace() && !last.passed() ? Probes.RETRY : Probes.RETRY_WHILE_BOOTING));
     }
 
     private static Optional<Decision> why(PoolMachine machine) {

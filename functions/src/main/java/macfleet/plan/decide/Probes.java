@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans probes: of a canary, to verify a launch configuration, and health checks, hourly and when jobs stall. */
 public final class Probes {
-    private static final Duration RETRY_WHILE_BOOTING = Duration.ofMinutes(2);
-    private static final Duration RETRY = Duration.ofMinutes(10);
+    static final Duration RETRY_WHILE_BOOTING = Duration.ofMinutes(2);
+    static final Duration RETRY = Duration.ofMinutes(10);
 
     /** Keeps a pass short. */
-    private static final int MOST_AT_ONCE = 50;
+    static final int MOST_AT_ONCE = 50;
 
     private Probes() {}
 

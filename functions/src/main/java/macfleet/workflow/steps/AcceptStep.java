@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import macfleet.BadInput;
 import macfleet.aws.Ec2Inventory;
@@ -23,7 +22,6 @@ import macfleet.workflow.ManualInput;
 import macfleet.workflow.PoolReport;
 import macfleet.workflow.Services;
 import macfleet.workflow.SnapshotReader;
-import org.jspecify.annotations.Nullable;
 
 /** An execution's first step: checks the input, stores a request, and names the pools to reconcile. */
 public final class AcceptStep {
@@ -33,9 +31,9 @@ public final class AcceptStep {
      * What is left for the rest of the execution.
      *
      * @param pools the pools that the execution's Map state runs
-     * @param reports one for each pool of the output, in its order: null where the Map state supplies it
+     * @param done the reports of those that it need not
      */
-    public record Accepted(List<String> pools, List<@Nullable PoolReport> reports) {}
+    public record Accepted(List<String> pools, List<PoolReport> done) {}
 
     /** The request is stored here, outside the pool's lock, so that it holds even if the pool is busy. */
     public static Accepted run(Services services, String execution, ManualInput input) {
@@ -66,7 +64,7 @@ public final class AcceptStep {
                                         new Decision(Reason.MANUAL, "asked by hand: " + request.describe()))));
             }
         }
-        return new Accepted(List.of(pool), Collections.singletonList(null));
+        return new Accepted(List.of(pool), List.of());
     }
 
     /** Plans from one reading of AWS, since each pool would otherwise list all of the account's hosts. */
@@ -83,9 +81,10 @@ public final class AcceptStep {
                 // The pool's own `Lock and plan` state tries again, and reports a failure that lasts.
                 services.telemetry().info(pool, new Decision(Reason.ERROR, "planning it again by itself, after " + e));
             }
-            accepted.reports().add(report);
             if (report == null) {
                 accepted.pools().add(pool);
+            } else {
+                accepted.done().add(report);
             }
         }
         return accepted;
