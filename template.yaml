@@ -8,11 +8,11 @@ Parameters:
     Description: The VPC for the default launch templates' security group
   SubnetIds:
     Type: List<AWS::EC2::Subnet::Id>
-    Description: Subnets of that VPC, at least one for each zone, with a route to Systems Manager
+    Description: Subnets of that VPC, with a route to Systems Manager. More zones mean fewer shortages
   AlertEmail:
     Type: String
     Default: ""
-    Description: Optional. An address to subscribe to the alerts
+    Description: Optional. An address for alerts. Confirm the subscription that SNS sends to it
   InstanceRoleArns:
     Type: CommaDelimitedList
     Default: ""
@@ -20,7 +20,7 @@ Parameters:
   KmsKeyArns:
     Type: CommaDelimitedList
     Default: ""
-    Description: Optional. ARNs of the customer-managed keys of your images and volumes
+    Description: Optional. ARNs, not aliases, of the customer-managed keys of your images and volumes
   ImageParameterArns:
     Type: CommaDelimitedList
     Default: ""
@@ -42,6 +42,18 @@ Parameters:
     Type: Number
     Default: 30
     AllowedValues: [7, 14, 30, 90, 365]
+    Description: How long the functions' logs are kept
+  PermissionsBoundaryArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:aws[a-z-]*:iam::([0-9]{12}|aws):policy/.+)?"
+    ConstraintDescription: must be empty, or the ARN of a managed policy
+    Description: Optional. The ARN of a managed policy, to be the permissions boundary of every role in the stack
+  SnapStart:
+    Type: String
+    Default: "true"
+    AllowedValues: ["true", "false"]
+    Description: Shortens cold starts. Set it to false in a Region that lacks Lambda SnapStart
 
 Conditions:
   HasEmail: !Not [!Equals [!Ref AlertEmail, ""]]
@@ -49,9 +61,13 @@ Conditions:
   HasKeys: !Not [!Equals [!Join ["", !Ref KmsKeyArns], ""]]
   HasImageParameters: !Not [!Equals [!Join ["", !Ref ImageParameterArns], ""]]
   HostGroups: !Equals [!Ref AllowHostResourceGroups, "true"]
+  HasBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
+  UseSnapStart: !Equals [!Ref SnapStart, "true"]
 
 # `mvn package` builds the jar, and SkipBuild makes `sam build` leave it alone. CodeUri is on each function because
 # `sam build` would not correct a relative path here.
+# SAM publishes a version when a function's text changes, but not when a parameter's value does. So VersionDescription
+# names the SnapStart parameter: a new description makes CloudFormation replace the version, and move the alias.
 Globals:
   Function:
     Runtime: java21
@@ -60,6 +76,7 @@ Globals:
     # Shorter than a pool's lock, so no function can act after the lock that it renewed has expired.
     Timeout: 240
     LoggingConfig: {LogGroup: !Ref Logs}
+    PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
     Environment:
       Variables:
         STACK_NAME: !Ref AWS::StackName
@@ -87,6 +104,7 @@ Resources:
       - ApiStage
       - Dashboard
       - DeadLettersPolicy
+      - MachineEcrPolicy
       - RunnerPermission
       - RunnerRoute
       - SchedulePermission
@@ -156,7 +174,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       DeadLetterQueue: {Type: SQS, TargetArn: !GetAtt DeadLetters.Arn}
       Environment:
         Variables:
@@ -324,7 +343,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Timeout: 10
       Environment:
         Variables:
@@ -382,7 +402,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Timeout: 29
       Policies:
         - Statement:
@@ -429,6 +450,7 @@ Resources:
     Type: AWS::Serverless::StateMachine
     Properties:
       Type: STANDARD
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
       DefinitionUri: statemachine/reconcile.asl.json
       DefinitionSubstitutions:
         Partition: !Ref AWS::Partition
@@ -476,7 +498,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - !Ref SurveyPolicy
@@ -491,7 +514,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - !Ref SurveyPolicy
@@ -506,7 +530,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - Statement:
@@ -542,7 +567,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - !Ref LaunchPolicy
@@ -571,7 +597,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - !Ref LaunchPolicy
@@ -590,7 +617,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - !Ref LaunchPolicy
@@ -635,7 +663,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - Statement:
@@ -658,7 +687,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - Statement:
@@ -681,7 +711,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Policies:
         - !Ref StatePolicy
         - Statement:
@@ -711,7 +742,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
       Environment:
         Variables:
           ALERT_TOPIC_ARN: !Ref AlertTopic
@@ -732,7 +764,8 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VersionDeletionPolicy: Delete
-      SnapStart: {ApplyOn: PublishedVersions}
+      VersionDescription: !Sub SnapStart=${SnapStart}
+      SnapStart: !If [UseSnapStart, {ApplyOn: PublishedVersions}, !Ref AWS::NoValue]
 
   # ---- Permissions that functions share
 
@@ -884,10 +917,12 @@ Resources:
     Properties:
       Roles: [!Ref MachineRole]
 
-  # Only what the Systems Manager agent needs. AWS's managed policy would also let a build read every parameter.
+  # Only what the Systems Manager agent needs, and MachineEcrPolicy.
+  # AWS's managed policy would also let a build read every parameter.
   MachineRole:
     Type: AWS::IAM::Role
     Properties:
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -912,6 +947,30 @@ Resources:
                   - ssmmessages:OpenControlChannel
                   - ssmmessages:OpenDataChannel
                 Resource: "*"
+
+  # Reads pools.yaml for the ECR repositories of its VM images. With none, both attributes are an ARN that matches nothing.
+  EcrAccess:
+    Type: Custom::MacfleetEcrAccess
+    Properties:
+      ServiceToken: !GetAtt DeployFunction.Arn
+      ServiceTimeout: 900
+      ConfigLayer: !Ref ConfigLayer
+
+  MachineEcrPolicy:
+    Type: AWS::IAM::Policy
+    Properties:
+      Roles: [!Ref MachineRole]
+      PolicyName: vm-images
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          # "*" if there is a repository, since this action takes no narrower resource.
+          - Effect: Allow
+            Action: ecr:GetAuthorizationToken
+            Resource: !GetAtt EcrAccess.LoginResource
+          - Effect: Allow
+            Action: [ecr:BatchGetImage, ecr:GetDownloadUrlForLayer]
+            Resource: !Split [",", !GetAtt EcrAccess.Repositories]
 
   # ---- Monitoring. These alarms watch the autoscaler; it alerts on the pools itself, naming hosts and machines.
 
