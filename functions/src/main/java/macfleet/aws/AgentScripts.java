@@ -1,5 +1,6 @@
 package macfleet.aws;
 
+import macfleet.config.VmSettings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -47,8 +48,8 @@ public final class AgentScripts {
      * @param slots how many VMs run jobs at once, or 0 to run jobs on the machine itself
      */
     public static String install(String endpoint, String machineId, boolean jobsUseInstanceRole, int slots) {
-        if (slots < 0 || slots > 2) {
-            throw new IllegalArgumentException("a Mac has 0, 1 or 2 slots for VMs, not " + slots);
+        if (slots < 0 || slots > VmSettings.MOST_PER_MAC) {
+            throw new IllegalArgumentException("a Mac has 0 to " + VmSettings.MOST_PER_MAC + " slots for VMs, not " + slots);
         }
         return WRITE_FILES
                 + "slots=" + slots + "\n"
