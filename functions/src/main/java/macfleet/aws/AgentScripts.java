@@ -1,6 +1,5 @@
 package macfleet.aws;
 
-import macfleet.config.VmSettings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -13,6 +12,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
+import macfleet.config.VmSettings;
 
 /** The Run Command scripts that install and drain the agent, made from the files in {@code agent/}. */
 public final class AgentScripts {
@@ -49,7 +49,8 @@ public final class AgentScripts {
      */
     public static String install(String endpoint, String machineId, boolean jobsUseInstanceRole, int slots) {
         if (slots < 0 || slots > VmSettings.MOST_PER_MAC) {
-            throw new IllegalArgumentException("a Mac has 0 to " + VmSettings.MOST_PER_MAC + " slots for VMs, not " + slots);
+            throw new IllegalArgumentException(
+                    "a Mac has 0 to " + VmSettings.MOST_PER_MAC + " slots for VMs, not " + slots);
         }
         return WRITE_FILES
                 + "slots=" + slots + "\n"

@@ -1,7 +1,5 @@
 package macfleet.sim.ci;
 
-import java.util.function.Supplier;
-import macfleet.sim.iam.Permissions;
 import static java.time.Duration.ofMinutes;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -12,11 +10,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import macfleet.config.MacTypes;
 import macfleet.config.VmSettings;
 import macfleet.sim.cloud.NotModelled;
 import macfleet.sim.cloud.SimAccount;
 import macfleet.sim.cloud.SimInstance;
+import macfleet.sim.iam.Permissions;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
