@@ -1067,11 +1067,15 @@ Resources:
             "metrics": [[{"id": "e", "expression": "SEARCH('{macfleet,Pool,Stack} Stack=\"${AWS::StackName}\" (MetricName=\"Target\" OR MetricName=\"Ready\")', 'Maximum', 300)"}]]}},
           {"type": "metric", "x": 12, "y": 2, "width": 12, "height": 6, "properties": {"title": "Hosts, or fleet machines, held", "region": "${AWS::Region}",
             "metrics": [[{"id": "e", "expression": "SEARCH('{macfleet,Pool,Stack} Stack=\"${AWS::StackName}\" MetricName=\"Held\"', 'Maximum', 300)"}]]}},
-          {"type": "metric", "x": 0, "y": 8, "width": 12, "height": 6, "properties": {"title": "Estimated spend this month, in dollars (Macs at us-east-1's prices, unless the pool sets prices)", "region": "${AWS::Region}",
+          {"type": "metric", "x": 0, "y": 8, "width": 12, "height": 6, "properties": {"title": "Queued jobs", "region": "${AWS::Region}",
+            "metrics": [[{"id": "e", "expression": "SEARCH('{macfleet,Pool,Stack} Stack=\"${AWS::StackName}\" MetricName=\"Queued\"', 'Maximum', 300)"}]]}},
+          {"type": "metric", "x": 12, "y": 8, "width": 12, "height": 6, "properties": {"title": "The oldest queued job's wait, in seconds (pools with a connector)", "region": "${AWS::Region}",
+            "metrics": [[{"id": "e", "expression": "SEARCH('{macfleet,Pool,Stack} Stack=\"${AWS::StackName}\" MetricName=\"OldestWait\"', 'Maximum', 300)"}]]}},
+          {"type": "metric", "x": 0, "y": 14, "width": 12, "height": 6, "properties": {"title": "Estimated spend this month, in dollars (Macs at us-east-1's prices, unless the pool sets prices)", "region": "${AWS::Region}",
             "metrics": [[{"id": "e", "expression": "SEARCH('{macfleet,Pool,Stack} Stack=\"${AWS::StackName}\" MetricName=\"Spend\"', 'Maximum', 300)"}]]}},
-          {"type": "metric", "x": 12, "y": 8, "width": 12, "height": 6, "properties": {"title": "Executions", "region": "${AWS::Region}", "stat": "Sum",
+          {"type": "metric", "x": 12, "y": 14, "width": 12, "height": 6, "properties": {"title": "Executions", "region": "${AWS::Region}", "stat": "Sum",
             "metrics": [["AWS/States", "ExecutionsStarted", "StateMachineArn", "${StateMachine}"], [".", "ExecutionsFailed", ".", "."]]}},
-          {"type": "log", "x": 0, "y": 14, "width": 24, "height": 8, "properties": {"title": "Decisions", "region": "${AWS::Region}", "view": "table",
+          {"type": "log", "x": 0, "y": 20, "width": 24, "height": 8, "properties": {"title": "Decisions", "region": "${AWS::Region}", "view": "table",
             "query": "SOURCE '${Logs}' | filter ispresent(reason) | fields @timestamp, pool, reason, message | sort @timestamp desc | limit 100"}}
         ]}
 

@@ -2,7 +2,9 @@ package macfleet.connector;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import macfleet.model.CiJob;
 import macfleet.store.JsonItems;
@@ -13,12 +15,19 @@ import org.jspecify.annotations.Nullable;
 public final class JobStore {
     private static final Duration FINISHED_KEPT = Duration.ofDays(90);
 
+    /** How long the history has to sum an hour's jobs. */
+    public static final Duration ENDED_KEPT = Duration.ofDays(30);
+
     private final JsonItems<JobRow> open;
     private final JsonItems<JobRow> finished;
+
+    /** A copy of each finished row, by the hour in which it was stored. */
+    private final JsonItems<JobRow> ended;
 
     JobStore(StateStore partition) {
         open = new JsonItems<>(partition, "open/", JobRow.class);
         finished = new JsonItems<>(partition, "finished/", JobRow.class);
+        ended = new JsonItems<>(partition, "ended/", JobRow.class);
     }
 
     public List<JobRow> open() {
@@ -27,6 +36,17 @@ public final class JobStore {
 
     public List<JobRow> finished() {
         return List.copyOf(finished.all().values());
+    }
+
+    /** The jobs whose end was stored in the clock hour of a time. */
+    public List<JobRow> endedIn(Instant hour) {
+        return List.copyOf(ended.startingWith(hourKey(hour)).values());
+    }
+
+    public Optional<JobRow> find(String connection, String id) {
+        String key = JobRow.key(connection, id);
+        // A job that ends between the two reads is found by the second.
+        return open.get(key).or(() -> finished.get(key));
     }
 
     /** Stores an event, which may be late or repeated, so it never puts a running job back in the queue. Tells whether an open job changed. */
@@ -46,8 +66,7 @@ public final class JobStore {
     private boolean record(JobRow row, Instant now, Predicate<JobRow> replaces) {
         String key = row.key();
         if (row.job().status() == CiJob.Status.COMPLETED) {
-            finished.putExpiring(key, row, now.plus(FINISHED_KEPT));
-            open.delete(key);
+            recordEnd(row, now);
             return false;
         }
         // Completed is final. The row that says so expires, so a job as old as that is refused too.
@@ -63,6 +82,23 @@ public final class JobStore {
             return false;
         }
         return changed;
+    }
+
+    /** A repeated event makes the copy under the first one's hour, so that a job is in one hour only. */
+    private void recordEnd(JobRow row, Instant now) {
+        String key = row.key();
+        JobRow ending = new JobRow(row.connection(), row.job(), now);
+        JobRow first = finished.putExpiring(key, ending, now.plus(FINISHED_KEPT))
+                ? ending
+                : finished.get(key).orElse(row);
+        open.delete(key);
+        if (first.endStoredAt() != null) {
+            ended.putExpiring(hourKey(first.endStoredAt()) + key, first, now.plus(ENDED_KEPT));
+        }
+    }
+
+    private static String hourKey(Instant time) {
+        return time.truncatedTo(ChronoUnit.HOURS) + "/";
     }
 
     void forget(JobRow row) {

@@ -37,7 +37,7 @@ public record Routes(String endpoint, List<Route> pools) {
         return route(pool).filter(route -> !route.observes()).map(Route::connector);
     }
 
-    List<String> connections() {
+    public List<String> connections() {
         return pools.stream()
                 .map(route -> route.connector().connection())
                 .distinct()

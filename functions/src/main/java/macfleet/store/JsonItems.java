@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import macfleet.Json;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,8 +34,13 @@ public final class JsonItems<T> {
 
     /** By name, in key order. */
     public Map<String, T> all() {
+        return startingWith("");
+    }
+
+    /** Like {@link #all}, for the names that start with some text. */
+    public Map<String, T> startingWith(String start) {
         Map<String, T> values = new LinkedHashMap<>();
-        for (StateStore.Item item : store.list(prefix)) {
+        for (StateStore.Item item : store.list(prefix + start)) {
             ifReadable(item).ifPresent(value -> values.put(item.key().substring(prefix.length()), value));
         }
         return values;
@@ -66,9 +70,9 @@ public final class JsonItems<T> {
         }
     }
 
-    /** Writes an item unless it exists. */
-    public void putExpiring(String name, T value, Instant expires) {
-        store.putExpiring(prefix + name, Json.write(value), expires);
+    /** Writes an item unless it exists, and tells whether it wrote. */
+    public boolean putExpiring(String name, T value, Instant expires) {
+        return store.putExpiring(prefix + name, ItemBody.ofValue(value), expires);
     }
 
     public void delete(String name) {

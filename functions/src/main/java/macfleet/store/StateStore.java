@@ -48,6 +48,11 @@ public interface StateStore {
         return put(key, ABSENT, body);
     }
 
+    /** The same, for a store in memory to override. */
+    default boolean putExpiring(String key, ItemBody body, Instant expires) {
+        return putExpiring(key, body.json(), expires);
+    }
+
     /** Removes the item if it is still at {@code version}, and tells whether it did. */
     boolean delete(String key, long version);
 }

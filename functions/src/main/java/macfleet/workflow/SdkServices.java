@@ -16,6 +16,7 @@ import macfleet.ci.JdkHttp;
 import macfleet.ci.Secrets;
 import macfleet.connector.CiSystems;
 import macfleet.connector.ConnectorTable;
+import macfleet.history.HistoryTable;
 import macfleet.store.StateStore;
 import macfleet.store.StateTable;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
@@ -80,6 +81,11 @@ public abstract class SdkServices implements Services {
     @Override
     public final ConnectorTable connectors() {
         return once(ConnectorTable.class, () -> new ConnectorTable(this::partition));
+    }
+
+    @Override
+    public final HistoryTable history() {
+        return once(HistoryTable.class, () -> new HistoryTable(partition(HistoryTable.PARTITION)));
     }
 
     @Override

@@ -11,6 +11,7 @@ import macfleet.connector.AgentControl;
 import macfleet.connector.CiSystems;
 import macfleet.connector.ConnectorDemand;
 import macfleet.connector.ConnectorTable;
+import macfleet.history.HistoryTable;
 import macfleet.port.DemandSource;
 import macfleet.port.RunnerControl;
 import macfleet.store.StateTable;
@@ -50,6 +51,8 @@ public interface Services {
     CloudFormationClient cloudFormation();
 
     ConnectorTable connectors();
+
+    HistoryTable history();
 
     Secrets secrets();
 

@@ -4,10 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.time.YearMonth;
+import java.time.ZoneOffset;
 import java.util.Map;
 import macfleet.interop.PackagedCli.Output;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The packaged command line, as a process of its own. */
 class CommandLineIT {
@@ -34,6 +39,9 @@ class CommandLineIT {
         assertThat(macfleet("status manual").succeeded())
                 .contains("at least 1", "1 ready", pool.hosts().get(0));
 
+        assertThat(macfleet("explain manual").succeeded())
+                .contains("allocated " + pool.hosts().get(0));
+
         assertThat(macfleet("pause manual").succeeded()).contains("[paused]");
         pool.age(Duration.ofHours(1));
         assertThat(macfleet("resume manual --json").json().findValuesAsText("reason"))
@@ -42,6 +50,28 @@ class CommandLineIT {
         assertThat(macfleet("retire manual").succeeded()).contains("Retiring goes on by itself");
         assertThat(pool.machines()).isEmpty();
         assertThat(pool.hosts()).as("hosts within their 24 hours").hasSize(1);
+    }
+
+    @Test
+    void aScheduledPassIsExplainedAndReported(@TempDir Path folder) throws Exception {
+        // A pass looks at every pool, so it needs a stack that no other test uses.
+        Path config = Files.writeString(
+                folder.resolve("pools.yaml"),
+                "pools: {idle: {kind: mac, instanceTypes: [mac2.metal], max: 1, drain: {command: stop}}}");
+        MotoStack stack = new MotoStack("history", config);
+        String month = YearMonth.now(ZoneOffset.UTC).toString();
+        stack.tick();
+
+        JsonNode explained =
+                PackagedCli.run("explain idle --json --stack history", Map.of()).json();
+        assertThat(explained.at("/samples/0/counts/max").asInt()).isEqualTo(1);
+
+        Path page = folder.resolve("month.html");
+        assertThat(PackagedCli.run("report --csv --stack history --month " + month + " --report " + page, Map.of())
+                        .succeeded())
+                .startsWith("month,pool,row,")
+                .contains(month + ",idle,pool,");
+        assertThat(page).content().contains("<td>idle</td>");
     }
 
     @Test

@@ -137,6 +137,9 @@ class ConnectorIT {
         assertThat(gitHub.runners).containsExactly(runner);
         assertThat(pool.machines()).isEmpty();
         assertThat(finished("unit-tests").runnerName()).isEqualTo(runner.name());
+        assertThat(macfleet("explain --job " + finished("unit-tests").id()))
+                .contains("unit-tests", "and waited", runner.name());
+        assertThat(macfleet("report --csv")).contains(",actions,project,");
         assertKeptSecret(gitHub.secrets, gitHubMac);
     }
 

@@ -77,7 +77,10 @@ class TriggerIT {
         assertThat(lines)
                 .filteredOn(line -> line.path("Pool").asText().equals("queued"))
                 .singleElement()
-                .satisfies(line -> assertMetric(line, "Target", 2, "Stack", "Pool"));
+                .satisfies(line -> {
+                    assertMetric(line, "Target", 2, "Stack", "Pool");
+                    assertMetric(line, "Queued", 2, "Stack", "Pool");
+                });
     }
 
     @Test

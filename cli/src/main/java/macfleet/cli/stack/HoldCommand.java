@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import macfleet.Formats;
 import macfleet.cli.terminal.Terminal;
+import macfleet.cli.terminal.TimeArgument;
 import macfleet.config.PoolSettings;
 import macfleet.model.Machine;
 import macfleet.plan.decide.AssumedPrices;
@@ -25,7 +26,10 @@ final class HoldCommand extends MachineRequestCommand {
     @Nullable
     String span;
 
-    @Option(names = "--until", paramLabel = "TIME", description = "In place of --for, such as 2027-03-02T18:00Z.")
+    @Option(
+            names = "--until",
+            paramLabel = "TIME",
+            description = "In place of --for, such as " + TimeArgument.FUTURE_HELP)
     @Nullable
     String until;
 
@@ -41,7 +45,7 @@ final class HoldCommand extends MachineRequestCommand {
             input.put("for", span);
         }
         if (until != null) {
-            input.put("until", until);
+            input.put("until", futureTime(until, services));
         }
         ManualRequest.OneMachine hold = (ManualRequest.OneMachine)
                 requireNonNull(ManualInput.parse(input, services.now()).request());

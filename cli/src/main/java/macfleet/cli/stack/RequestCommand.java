@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.ZoneId;
 import java.util.UUID;
 import macfleet.BadInput;
 import macfleet.Json;
 import macfleet.cli.terminal.Failure;
 import macfleet.cli.terminal.Terminal;
+import macfleet.cli.terminal.TimeArgument;
 import macfleet.config.PoolSettings;
 import macfleet.state.ManualOverride;
 import macfleet.state.ManualRequest;
@@ -33,6 +35,12 @@ abstract class RequestCommand extends StackCommand {
     /** The execution's input. */
     final ObjectNode input(String pool) {
         return Json.MAPPER.createObjectNode().put("pool", pool).put("dryRun", dryRun);
+    }
+
+    /** A time to come, as an execution's input takes it. */
+    final String futureTime(String typed, Services services) {
+        return echo(typed, TimeArgument.future(typed, services.now(), ZoneId.systemDefault()))
+                .toString();
     }
 
     final void execute(StackClients connection, ObjectNode input) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import macfleet.BadInput;
 import macfleet.Formats;
 import macfleet.cli.terminal.Terminal;
+import macfleet.cli.terminal.TimeArgument;
 import macfleet.config.PoolKind;
 import macfleet.config.PoolSettings;
 import macfleet.model.Host;
@@ -35,8 +36,8 @@ final class ScaleCommand extends PoolRequestCommand {
     @Option(
             names = "--at",
             paramLabel = "TIME",
-            description =
-                    "Book the floor in advance, with its machines ready at this time. A SIZE of 0 cancels the booking.")
+            description = "Book the floor in advance, with its machines ready at this time, such as "
+                    + TimeArgument.FUTURE_HELP + " A SIZE of 0 cancels the booking.")
     @Nullable
     String at;
 
@@ -57,7 +58,7 @@ final class ScaleCommand extends PoolRequestCommand {
             if (exactly) {
                 throw new BadInput("--at books a floor, so it cannot go with --exactly");
             }
-            input.put("at", at);
+            input.put("at", futureTime(at, services));
         }
         ManualRequest request =
                 requireNonNull(ManualInput.parse(input, services.now()).request());

@@ -1,11 +1,13 @@
 package macfleet.cli.stack;
 
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import macfleet.BadInput;
 import macfleet.Formats;
 import macfleet.cli.terminal.Failure;
 import macfleet.cli.terminal.Terminal;
+import macfleet.cli.terminal.TimeArgument;
 import macfleet.config.PoolsFile;
 import macfleet.deploy.Deployer;
 import macfleet.plan.decide.Plan;
@@ -68,6 +70,12 @@ abstract class StackCommand implements Runnable {
                 .filter(name -> pool == null || name.equals(pool))
                 .map(name -> reader.pool(name, true).plan())
                 .toList();
+    }
+
+    /** Says how a time was read, since its day and its zone may have been left out. */
+    final Instant echo(String typed, TimeArgument time) {
+        terminal.err().println("Read " + Formats.quoted(typed) + " as " + time.describe() + ".");
+        return time.instant();
     }
 
     void print(PoolReport report) {

@@ -12,6 +12,8 @@ public final class StackCommands {
                 new DoctorCommand(terminal, connector),
                 new StatusCommand(terminal, connector),
                 new PlanCommand(terminal, connector),
+                new ExplainCommand(terminal, connector),
+                new ReportCommand(terminal, connector),
                 new ScaleCommand(terminal, connector),
                 new PauseCommand(terminal, connector),
                 new ResumeCommand(terminal, connector),

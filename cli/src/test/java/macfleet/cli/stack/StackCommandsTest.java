@@ -3,6 +3,7 @@ package macfleet.cli.stack;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
@@ -30,6 +31,7 @@ import macfleet.sim.cloud.LaunchResources;
 import macfleet.sim.cloud.SimAccount;
 import macfleet.sim.cloud.SimHost;
 import macfleet.sim.cloud.SimImage;
+import macfleet.sim.cloud.SimInstance;
 import macfleet.sim.cloud.SimReservation;
 import macfleet.sim.sdk.SimTransport;
 import macfleet.sim.stack.ClientDecorator;
@@ -94,6 +96,66 @@ class StackCommandsTest {
         assertThat(cloud.hosts.held()).hasSize(3);
         assertThat(run("scale ios 2 --exactly --for 2h").err()).doesNotContain("Go ahead");
         assertThat(cloud.instances.alive()).hasSize(2);
+    }
+
+    @Test
+    void aBookingTakesATimeAsPeopleTypeItAndIsCancelledByTheTimeShown() {
+        stack.deployments.deploy(config(""));
+        cloud.clock.run(ofSeconds(100));
+
+        Outcome booked = Outcome.of(connector(), "y\n", "scale", "ios", "2", "--at", "tuesday 10:00 Europe/Berlin");
+        assertThat(booked.err()).contains("(2026-03-03 09:00 UTC)", "allocates up to 2 hosts");
+        assertThat(Outcome.of(connector(), "y\n", "scale", "ios", "4", "--at", "in 3h")
+                        .err())
+                .contains("2026-03-02 03:02 UTC");
+        assertThat(run("scale ios 0 --at 2026-03-02T03:02Z").code()).isZero();
+        assertThat(run("scale ios 1 --at 2026-03-01T09:00Z").err()).contains("which has passed");
+        assertThat(run("scale ios 1 --at 2026-03-04T09:00Z --exactly").code()).isEqualTo(2);
+
+        cloud.clock.run(ofHours(24));
+        assertThat(cloud.hosts.held()).isEmpty();
+        cloud.clock.run(ofHours(9));
+        assertThat(run("status").out()).contains("2 ready");
+    }
+
+    @Test
+    void holdKeepsAMachineUntilItsTimeAndReplaceTakesAHostsId() {
+        stack.deployments.deploy(config("min: 2, max: 2"));
+        cloud.clock.run(ofHours(1));
+        SimInstance held = cloud.hosts.held().get(0).instance();
+        SimHost host = cloud.hosts.held().get(1);
+        SimInstance replaced = host.instance();
+
+        assertThat(Outcome.of(connector(), "", "hold", held.id, "--until", "5am UTC")
+                        .err())
+                .contains("until 2026-03-02 05:00 UTC costs up to $3.51");
+        assertThat(run("hold " + held.id + " --until soon").err()).contains("is not a time");
+        assertThat(run("replace i-0").err()).contains("has no machine \"i-0\"");
+        assertThat(run("replace " + host.id + " --dry-run").out()).contains("nothing was changed");
+        assertThat(cloud.instances.alive()).contains(replaced);
+        assertThat(run("replace " + host.id).out()).contains(replaced.id);
+
+        cloud.clock.run(ofMinutes(230));
+        assertThat(cloud.instances.alive()).contains(held).doesNotContain(replaced);
+        cloud.clock.run(ofMinutes(30));
+        assertThat(cloud.instances.alive()).doesNotContain(held);
+    }
+
+    @Test
+    void disownSaysWhatGoesOnBeingBilledAndGoesAheadOnlyOnAYes() {
+        stack.deployments.deploy(config("min: 1"));
+        cloud.clock.run(ofHours(1));
+        SimHost host = cloud.hosts.held().get(0);
+
+        Outcome refused = answer("n\n", "disown ios");
+        assertThat(refused.err()).contains(host.id, host.instance().id, "$21.07 a day", "Nothing was changed");
+        assertThat(host.tags()).containsKey(Tags.POOL);
+
+        assertThat(answer("y\n", "disown ios").code()).isZero();
+        cloud.clock.run(ofMinutes(30));
+        assertThat(host.tags()).doesNotContainKey(Tags.POOL);
+        assertThat(cloud.instances.alive()).containsExactly(host.instance());
+        assertThat(run("disown ios").out()).contains("the stack can be deleted");
     }
 
     @Test

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import macfleet.aws.AwsErrorKind;
+import macfleet.history.ExecutionRecord;
 import macfleet.model.Tags;
 import macfleet.state.Action;
 import macfleet.state.Backoff;
@@ -46,13 +47,14 @@ public final class UnlockStep {
                         Stream.ofNullable(error).map(text -> new Decision(Reason.ERROR, text)),
                         holdsLock ? send(step, alerts).stream() : Stream.empty())
                 .toList();
-        List<Decision> decisions = Stream.of(
+        List<Decision> done = Stream.of(
                         failures,
                         plan.report(),
-                        alerts.stream().map(Action.Alert::why).toList(),
-                        plan.notes())
+                        alerts.stream().map(Action.Alert::why).toList())
                 .flatMap(List::stream)
                 .toList();
+        List<Decision> decisions =
+                Stream.concat(done.stream(), plan.notes().stream()).toList();
         if (holdsLock) {
             step.saveUntil(step.now());
             services.table()
@@ -62,10 +64,22 @@ public final class UnlockStep {
                                     .map(decision -> DecisionLog.Entry.of(step.now(), execution, decision))
                                     .toList());
         }
+        if (!done.isEmpty()) {
+            record(services, pool, ExecutionRecord.of(plan.planned(), execution, done));
+        }
         PoolReport.Outcome outcome = !failures.isEmpty()
                 ? PoolReport.Outcome.FAILED
                 : plan.changed() ? PoolReport.Outcome.CHANGED : PoolReport.Outcome.UNCHANGED;
         return new PoolReport(pool, outcome, plan.target(), null, null, decisions).abridged();
+    }
+
+    /** The execution's work is done, so a failure to record it is only logged. */
+    private static void record(Services services, String pool, ExecutionRecord execution) {
+        try {
+            services.history().saveExecution(pool, execution);
+        } catch (RuntimeException e) {
+            services.telemetry().error(pool, e);
+        }
     }
 
     /** Returns SNS's error, if any. Unsent alerts are kept for a later pass, so one may be duplicated but not lost. */

@@ -9,12 +9,15 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import macfleet.aws.Ec2Inventory;
 import macfleet.config.PoolSettings;
 import macfleet.connector.AgentControl;
@@ -22,7 +25,6 @@ import macfleet.connector.ConnectorTable;
 import macfleet.connector.JobCounter;
 import macfleet.connector.JobPoller;
 import macfleet.connector.Routes;
-import macfleet.demand.Supply;
 import macfleet.model.Tags;
 import macfleet.plan.decide.Plan;
 import macfleet.plan.observe.Snapshot;
@@ -62,7 +64,8 @@ public final class Trigger {
             return List.of();
         }
         updateConnectors(stackState, true);
-        List<String> started = check(stackState, pool -> true);
+        Map<String, Supplier<Plan>> plans = new LinkedHashMap<>();
+        List<String> started = check(stackState, pool -> true, plans::put);
         if (!readOnly) {
             services.telemetry().gauges(null, Map.of("Passes", 1.0));
             stackState.interruptions().forEach((machine, time) -> {
@@ -71,6 +74,7 @@ public final class Trigger {
                 }
             });
             new ModelUpdater(services).learn(deployment, stackState);
+            new HistoryUpdater(services, stackState).update(deployment, plans);
         }
         return started;
     }
@@ -143,6 +147,12 @@ public final class Trigger {
     }
 
     private List<String> check(StackState stackState, Predicate<String> which) {
+        return check(stackState, which, (pool, plan) -> {});
+    }
+
+    /** {@code planned} is given each pool's plan, or for a locked pool the means to make one. */
+    private List<String> check(
+            StackState stackState, Predicate<String> which, BiConsumer<String, Supplier<Plan>> planned) {
         Instant now = services.now();
         if (stackState.deployment() == null || stackState.deployment().closing(now)) {
             return List.of();
@@ -155,8 +165,14 @@ public final class Trigger {
         int failed = 0;
         for (String pool : pools) {
             try {
-                if (!stackState.state(pool).value().locked(now)
-                        && startIfNeeded(reader.pool(pool, false), started.size() < MOST_STARTS)) {
+                if (stackState.state(pool).value().locked(now)) {
+                    planned.accept(pool, () -> reader.pool(pool, false).plan());
+                    continue;
+                }
+                PoolSnapshot read = reader.pool(pool, false);
+                Plan plan = read.plan();
+                planned.accept(pool, () -> plan);
+                if (startIfNeeded(read, plan, started.size() < MOST_STARTS)) {
                     started.add(pool);
                 }
             } catch (RuntimeException e) {
@@ -182,8 +198,7 @@ public final class Trigger {
         }
     }
 
-    private boolean startIfNeeded(PoolSnapshot read, boolean mayStart) {
-        Plan plan = read.plan();
+    private boolean startIfNeeded(PoolSnapshot read, Plan plan, boolean mayStart) {
         String pool = read.settings().name();
         boolean hasWork = !plan.actions().isEmpty();
         if (readOnly) {
@@ -191,22 +206,7 @@ public final class Trigger {
         }
         boolean configured = read.snapshot().configStatus() == Snapshot.ConfigStatus.CONFIGURED;
         if (configured) {
-            Supply supply = plan.observed().supply();
-            double held = read.settings().mac().isPresent()
-                    ? plan.observed().hosts().all().size()
-                    : supply.serving() + supply.draining();
-            services.telemetry()
-                    .gauges(
-                            pool,
-                            Map.of(
-                                    "Target",
-                                    (double) plan.target().grow(),
-                                    "Ready",
-                                    (double) supply.ready(),
-                                    "Held",
-                                    held,
-                                    "Spend",
-                                    plan.spent()));
+            services.telemetry().gauges(pool, PoolGauges.of(plan));
         }
         long version = read.stored().version();
         if (hasWork) {

@@ -2,6 +2,7 @@ package macfleet.backtest.history;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static macfleet.backtest.history.SpreadsheetText.cell;
 
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -26,13 +27,6 @@ public final class ExportedJobs {
 
     private static final String QUEUE_RULE = "queue=";
     private static final Pattern MAC = Pattern.compile("(?<![a-z])(mac(?!h)|osx|darwin|xcode|ios|apple)");
-    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u202a-\\u202e\\u2066-\\u2069]");
-
-    /** Where a spreadsheet would see a formula. In many locales it starts a new cell at a semicolon. */
-    private static final String BEFORE_FORMULA = "(?=[\\s\"]*[=+@-])";
-
-    private static final Pattern FORMULA = Pattern.compile("(^|;)" + BEFORE_FORMULA);
-    private static final Pattern ESCAPED_FORMULA = Pattern.compile("(^|;)'" + BEFORE_FORMULA);
 
     private record Row(CiJob job, Instant started, Instant finished, String queue, List<String> labels) {}
 
@@ -49,7 +43,7 @@ public final class ExportedJobs {
     }
 
     public void add(CiJob job) {
-        List<String> rules = job.labels().stream().map(ExportedJobs::plain).toList();
+        List<String> rules = job.labels().stream().map(SpreadsheetText::plain).toList();
         String queue = rules.stream()
                 .filter(rule -> rule.startsWith(QUEUE_RULE))
                 .map(rule -> rule.substring(QUEUE_RULE.length()))
@@ -134,24 +128,11 @@ public final class ExportedJobs {
                 row.finished().truncatedTo(ChronoUnit.SECONDS),
                 Math.max(0, row.finished().getEpochSecond() - row.started().getEpochSecond()),
                 cell(row.queue()),
-                row.labels().stream().map(ExportedJobs::cell).collect(joining(",")),
+                row.labels().stream().map(SpreadsheetText::cell).collect(joining(",")),
                 cell(job.project()),
                 cell(job.name()),
                 cell(job.conclusion()),
                 cell(job.runnerName()),
                 cell(job.id()));
-    }
-
-    private static String cell(@Nullable String text) {
-        return text == null ? "" : FORMULA.matcher(plain(text)).replaceAll("$1'");
-    }
-
-    /** A cell's text, without the {@code '} that keeps it from being a formula. */
-    static String unescape(String cell) {
-        return ESCAPED_FORMULA.matcher(cell).replaceAll("$1");
-    }
-
-    private static String plain(String text) {
-        return CONTROL.matcher(text).replaceAll(" ").strip();
     }
 }

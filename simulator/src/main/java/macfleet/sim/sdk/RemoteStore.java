@@ -40,8 +40,13 @@ public record RemoteStore(SimCaller caller, String tableArn, String partition, S
 
     @Override
     public boolean putExpiring(String key, String body, Instant expires) {
+        return putExpiring(key, ItemBody.ofJson(body), expires);
+    }
+
+    @Override
+    public boolean putExpiring(String key, ItemBody body, Instant expires) {
         return call("dynamodb:PutItem", () -> {
-            boolean written = store.put(key, ABSENT, body);
+            boolean written = keepsValues ? store.put(key, ABSENT, body) : store.put(key, ABSENT, body.json());
             if (written) {
                 caller.cloud.clock.after(
                         Duration.between(caller.cloud.now(), expires), () -> store.delete(key, ABSENT + 1));

@@ -9,6 +9,7 @@ import macfleet.aws.ParameterSecrets;
 import macfleet.ci.Secrets;
 import macfleet.connector.CiSystems;
 import macfleet.connector.ConnectorTable;
+import macfleet.history.HistoryTable;
 import macfleet.sim.cloud.SimAccount;
 import macfleet.sim.sdk.RemoteStore;
 import macfleet.sim.sdk.SimCaller;
@@ -41,6 +42,7 @@ final class SimServices implements Services {
     private final Ec2Client ec2;
     private final SsmClient ssm;
     private final ConnectorTable connectors;
+    private final HistoryTable history;
     private final Secrets secrets;
     private final CiSystems ciSystems;
 
@@ -53,6 +55,7 @@ final class SimServices implements Services {
         this.ec2 = decorator.ec2(new SimEc2(caller));
         this.ssm = decorator.ssm(new SimSsm(caller));
         this.connectors = new ConnectorTable(name -> partition(name, decorator));
+        this.history = new HistoryTable(partition(HistoryTable.PARTITION, decorator));
         this.secrets = new ParameterSecrets(ssm, stack.name, stack.cloud::now);
         this.ciSystems = new CiSystems(secrets, caller::send, stack.cloud::now);
     }
@@ -135,6 +138,11 @@ final class SimServices implements Services {
     @Override
     public ConnectorTable connectors() {
         return connectors;
+    }
+
+    @Override
+    public HistoryTable history() {
+        return history;
     }
 
     @Override

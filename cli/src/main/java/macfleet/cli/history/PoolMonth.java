@@ -1,0 +1,174 @@
+package macfleet.cli.history;
+
+import static java.util.Comparator.comparingLong;
+
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import macfleet.history.JobTotals;
+import macfleet.history.Usage;
+import macfleet.history.UsageDay;
+import macfleet.plan.decide.AssumedPrices;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pool's month. Money is in dollars, to the cent. See {@link Usage} for the hours.
+ *
+ * @param estimatedHours the part of {@code recordedHours} in which passes were missed
+ * @param utilisation the share of paid room that ran jobs; null unless running jobs are counted
+ * @param queuedJobHours null unless queued jobs are counted
+ * @param jobs null unless a connector recorded a job that ran
+ */
+public record PoolMonth(
+        String pool,
+        Instant from,
+        Instant until,
+        double recordedHours,
+        double estimatedHours,
+        double hostHours,
+        double keptHours,
+        double spotHours,
+        double reservedHours,
+        double idleReservedHours,
+        double bill,
+        double volumes,
+        @Nullable SavingsPlanUse savingsPlan,
+        @Nullable Double utilisation,
+        @Nullable Double queuedJobHours,
+        @Nullable Jobs jobs,
+        @Nullable String pricesFrom,
+        List<String> unpriced,
+        Map<LocalDate, Double> billByDay) {
+    /**
+     * A Savings Plan's part of the bill.
+     *
+     * @param covered the usage that it paid for, at On-Demand prices
+     * @param used the share of it that was used
+     * @param unused the part of its {@code cost} that paid for nothing
+     */
+    public record SavingsPlanUse(double cost, double covered, double used, double unused) {}
+
+    /**
+     * The jobs that ran, and the bill shared out among them.
+     *
+     * @param projects the dearest first
+     * @param idleCost the rest of the bill
+     */
+    public record Jobs(
+            long count, long meanWaitSeconds, long p95WaitSeconds, List<ProjectCost> projects, double idleCost) {}
+
+    /** A repository or pipeline, charged for the time that its jobs ran. */
+    public record ProjectCost(String project, long jobs, double jobHours, long meanWaitSeconds, double cost) {}
+
+    /** {@code days} is not empty, and oldest first. */
+    static PoolMonth of(List<UsageDay> days, @Nullable JobTotals jobs) {
+        Usage usage = Usage.NONE;
+        UsageDay.Pricing pricing = days.get(0).pricing();
+        Map<LocalDate, Double> byDay = new TreeMap<>();
+        for (UsageDay day : days) {
+            usage = usage.plus(day.usage(), 1);
+            pricing = pricing.and(day.pricing());
+            byDay.merge(LocalDate.ofInstant(day.from(), ZoneOffset.UTC), day.bill(), Double::sum);
+        }
+        double bill = days.stream().mapToDouble(UsageDay::bill).sum();
+        byDay.replaceAll((date, dollars) -> hundredths(dollars));
+        return new PoolMonth(
+                days.get(0).pool(),
+                days.get(0).from(),
+                days.get(days.size() - 1).until(),
+                hundredths(usage.hours()),
+                hundredths(days.stream().mapToDouble(UsageDay::estimatedHours).sum()),
+                hundredths(usage.hostHours()),
+                hundredths(usage.keptHours()),
+                hundredths(usage.spotHours()),
+                hundredths(usage.reservedHours()),
+                hundredths(usage.idleReservedHours()),
+                hundredths(bill),
+                hundredths(usage.volumes()),
+                usage.coverable() > 0 ? savingsPlan(usage, bill) : null,
+                usage.countedSlotHours() > 0 ? share(usage.busySlotHours() / usage.countedSlotHours()) : null,
+                usage.queueCountedHours() > 0 ? hundredths(usage.queuedJobHours()) : null,
+                jobs == null || jobs.total().jobs() == 0 ? null : shareOut(jobs, bill, usage.slotHours()),
+                pricing.pricesFrom(),
+                pricing.unpriced(),
+                byDay);
+    }
+
+    /** Whether there is a bill to show: there is none if machines ran, and no type had a price. */
+    public boolean priced() {
+        return bill > 0 || hostHours == 0 || unpriced.isEmpty();
+    }
+
+    /** What a reader must know before trusting the figures. */
+    public List<String> caveats() {
+        List<String> caveats = new ArrayList<>();
+        if (pricesFrom != null) {
+            caveats.add(AssumedPrices.NOTE);
+        }
+        if (!unpriced.isEmpty()) {
+            caveats.add("the config had no price for " + String.join(", ", unpriced)
+                    + (priced() ? ", so the dearest type's was used" : ", so the bill is not known"));
+        }
+        if (estimatedHours > 0) {
+            caveats.add(
+                    "no pass recorded it for " + estimatedHours + " hours, which are billed as if nothing had changed");
+        }
+        if (spotHours > 0) {
+            caveats.add("Spot machines are billed at the pool's prices, not at the Spot market's");
+        }
+        return caveats;
+    }
+
+    static double hundredths(double value) {
+        return Math.round(value * 100) / 100.0;
+    }
+
+    private static double share(double value) {
+        return Math.round(value * 10_000) / 10_000.0;
+    }
+
+    private static SavingsPlanUse savingsPlan(Usage usage, double bill) {
+        double covered = Math.max(0, usage.commitment() + usage.onDemand() - bill);
+        double used = Math.min(1, covered / usage.coverable());
+        return new SavingsPlanUse(
+                hundredths(usage.commitment()),
+                hundredths(covered),
+                share(used),
+                hundredths(usage.commitment() * (1 - used)));
+    }
+
+    /** Each job pays the month's average price of a slot. It is the running total that is rounded, so that no cent is lost. */
+    private static Jobs shareOut(JobTotals jobs, double bill, double slotHours) {
+        JobTotals.Project total = jobs.total();
+        // Jobs that began last month, or ran on other machines, can outlast the slots.
+        double perSecond = bill / Math.max(1, Math.max(slotHours * 3600, (double) total.runSeconds()));
+        List<Map.Entry<String, JobTotals.Project>> longestFirst =
+                new ArrayList<>(jobs.projects().entrySet());
+        longestFirst.sort(comparingLong(project -> -project.getValue().runSeconds()));
+        List<ProjectCost> projects = new ArrayList<>();
+        long seconds = 0;
+        double charged = 0;
+        for (Map.Entry<String, JobTotals.Project> entry : longestFirst) {
+            JobTotals.Project project = entry.getValue();
+            seconds += project.runSeconds();
+            double upToThis = hundredths(Math.min(bill, perSecond * seconds));
+            projects.add(new ProjectCost(
+                    entry.getKey(),
+                    project.jobs(),
+                    hundredths(project.runSeconds() / 3600.0),
+                    project.waitSeconds() / project.jobs(),
+                    hundredths(upToThis - charged)));
+            charged = upToThis;
+        }
+        return new Jobs(
+                total.jobs(),
+                total.waitSeconds() / total.jobs(),
+                jobs.waitPercentile(0.95),
+                projects,
+                hundredths(hundredths(bill) - charged));
+    }
+}

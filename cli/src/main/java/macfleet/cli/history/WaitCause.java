@@ -1,0 +1,97 @@
+package macfleet.cli.history;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import macfleet.history.PoolSample;
+import macfleet.state.Reason;
+
+/** Why jobs had no machine at one pass. {@code code} is a reason code, or one of the few that are made here. */
+record WaitCause(String code, String text) {
+    /** The target's reasons under which the pool does not follow its queue. */
+    private static final Set<Reason> NOT_SCALING = Set.of(Reason.PAUSED, Reason.RETIRING, Reason.DISOWNING);
+
+    /** What keeps a pool from launching up to its target, the most telling first. */
+    private static final List<Reason> BLOCKS_LAUNCHES = List.of(
+            Reason.BUDGET,
+            Reason.QUOTA,
+            Reason.SHORTAGE,
+            Reason.BAD_SETUP,
+            Reason.BREAKER,
+            Reason.CI_UNAVAILABLE,
+            Reason.REFUSED,
+            Reason.UNPROVEN,
+            Reason.AT_MAX,
+            Reason.LOCKED);
+
+    /** What keeps jobs from starting, or the pool from seeing them, at any size. */
+    private static final List<Reason> FAULTS = List.of(
+            Reason.JOBS_NOT_STARTING, Reason.CI_UNAVAILABLE, Reason.STALE_METRICS, Reason.VM_IMAGE, Reason.RUNNER_DOWN);
+
+    /** Whether jobs were waiting, or may have been. */
+    static boolean applies(PoolSample sample) {
+        PoolSample.Counts counts = sample.counts();
+        return counts.queued() != null
+                ? counts.queued() > 0
+                : counts.ready() < counts.target()
+                        || NOT_SCALING.contains(sample.why().reason())
+                        || noted(sample, FAULTS).isPresent();
+    }
+
+    static WaitCause of(PoolSample sample) {
+        PoolSample.Counts counts = sample.counts();
+        if (NOT_SCALING.contains(sample.why().reason())) {
+            return new WaitCause(sample.why().reason().code(), sample.why().text());
+        }
+        return noted(sample, List.of(Reason.OBSERVING))
+                .or(() -> belowTarget(sample))
+                .or(() -> noted(sample, FAULTS))
+                .orElseGet(() -> atTarget(sample, counts));
+    }
+
+    private static Optional<WaitCause> belowTarget(PoolSample sample) {
+        PoolSample.Counts counts = sample.counts();
+        if (counts.ready() + counts.booting() < counts.target()) {
+            return fullWithHeldMachines(counts)
+                    .or(() -> noted(sample, BLOCKS_LAUNCHES))
+                    .or(() -> Optional.of(
+                            counts.scrubbing() > 0
+                                    ? new WaitCause("scrubbing", "the pool was waiting for AWS to scrub its hosts")
+                                    : new WaitCause("launching", "machines were being bought or launched")));
+        }
+        return counts.booting() > 0 ? Optional.of(new WaitCause("booting", "machines were booting")) : Optional.empty();
+    }
+
+    private static Optional<WaitCause> fullWithHeldMachines(PoolSample.Counts counts) {
+        return counts.onHold() > 0 && counts.ready() + counts.booting() + counts.onHold() >= counts.max()
+                ? Optional.of(new WaitCause(
+                        Reason.HELD.code(), "machines held for debugging counted against the max of " + counts.max()))
+                : Optional.empty();
+    }
+
+    private static WaitCause atTarget(PoolSample sample, PoolSample.Counts counts) {
+        if (Objects.equals(counts.queued(), 0)) {
+            return new WaitCause("not-counted", "the last pass had counted no queued job");
+        }
+        if (counts.running() != null && counts.running() < counts.ready() * counts.jobsPerMachine()) {
+            return new WaitCause(
+                    "free-machines", "ready machines had room, and the CI system had not started the jobs on them");
+        }
+        if (counts.target() >= counts.max()) {
+            return new WaitCause(Reason.AT_MAX.code(), "the pool was at its max of " + counts.max());
+        }
+        return noted(sample, List.of(Reason.BUDGET, Reason.AT_MAX))
+                .orElseGet(() -> new WaitCause(
+                        "not-asked-for",
+                        "nothing asked for more than " + counts.target() + ": "
+                                + sample.why().text()));
+    }
+
+    private static Optional<WaitCause> noted(PoolSample sample, List<Reason> reasons) {
+        return reasons.stream()
+                .flatMap(reason -> sample.notes().stream().filter(note -> note.reason() == reason))
+                .findFirst()
+                .map(note -> new WaitCause(note.reason().code(), note.text()));
+    }
+}

@@ -1,0 +1,95 @@
+package macfleet.history;
+
+import static java.util.stream.Collectors.collectingAndThen;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.YearMonth;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import macfleet.connector.ConnectorTable;
+import macfleet.connector.JobRow;
+import macfleet.connector.JobStore;
+import macfleet.connector.Routes;
+import macfleet.model.CiJob;
+import macfleet.state.Spend;
+
+/** Sums the connectors' jobs by the clock hour in which their end was stored, so that months outlive the jobs' rows. */
+public record JobHours(HistoryTable table, ConnectorTable connectors) {
+    private static final Duration HOUR = Duration.ofHours(1);
+
+    /** A function that read the clock in an hour has ended by this long after it. */
+    private static final Duration SETTLED = Duration.ofMinutes(5);
+
+    private static final int MOST_HOURS_A_PASS = 6;
+
+    /** Of all pools together. With the longest names, an hour's item then stays under 300 KB before it is gzipped. */
+    private static final int MOST_PROJECTS = 1_500;
+
+    /** The jobs that ended in one hour, by pool. */
+    record Hour(Instant start, Map<String, JobTotals> pools) {}
+
+    /** Stores the sums of the hours that have ended. Each hour's jobs are read once. */
+    public void sumEndedHours(Instant now) {
+        Instant due = now.minus(SETTLED).truncatedTo(ChronoUnit.HOURS);
+        if (table.knownSummedUntil(due)) {
+            return;
+        }
+        Instant hour = firstUnsummed(now).orElse(due);
+        Routes routes = connectors.routes();
+        for (int done = 0; done < MOST_HOURS_A_PASS && hour.isBefore(due); done++) {
+            Hour sums = sum(hour, routes);
+            if (!sums.pools().isEmpty()) {
+                table.saveJobs(sums);
+            }
+            hour = hour.plus(HOUR);
+        }
+        table.saveSummedUntil(hour);
+    }
+
+    /** By pool. It includes the hours that no pass has summed yet. */
+    public Map<String, JobTotals> month(YearMonth month, Instant now) {
+        Instant start = month.atDay(1).atStartOfDay().toInstant(ZoneOffset.UTC);
+        Instant end = Collections.min(List.of(now, Spend.monthEnd(start)));
+        Instant unsummed = firstUnsummed(now).orElse(end);
+        List<Hour> hours = new ArrayList<>(table.jobs(month));
+        hours.removeIf(hour -> !hour.start().isBefore(unsummed));
+        Routes routes = connectors.routes();
+        if (!routes.pools().isEmpty()) {
+            Stream.iterate(Collections.max(List.of(start, unsummed)), end::isAfter, hour -> hour.plus(HOUR))
+                    .forEach(hour -> hours.add(sum(hour, routes)));
+        }
+        return hours.stream()
+                .flatMap(hour -> hour.pools().entrySet().stream())
+                .collect(groupingBy(
+                        Map.Entry::getKey, mapping(Map.Entry::getValue, collectingAndThen(toList(), JobTotals::sum))));
+    }
+
+    private Optional<Instant> firstUnsummed(Instant now) {
+        Instant oldest = now.minus(JobStore.ENDED_KEPT).truncatedTo(ChronoUnit.HOURS);
+        return table.summedUntil().map(hour -> Collections.max(List.of(hour, oldest)));
+    }
+
+    private Hour sum(Instant hour, Routes routes) {
+        Map<String, List<CiJob>> byPool = new HashMap<>();
+        for (JobRow row : connectors.jobs.endedIn(hour)) {
+            routes.poolsFor(row.connection(), row.job())
+                    .forEach(pool -> byPool.computeIfAbsent(pool, name -> new ArrayList<>())
+                            .add(row.job()));
+        }
+        Map<String, JobTotals> totals = new TreeMap<>();
+        byPool.forEach((pool, jobs) -> totals.put(pool, JobTotals.of(jobs, MOST_PROJECTS / byPool.size())));
+        return new Hour(hour, totals);
+    }
+}

@@ -1,0 +1,74 @@
+package macfleet.history;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import macfleet.plan.decide.Plan;
+import macfleet.state.LockedPlan;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds one scheduled pass to the pools' histories. What has ended is stored before the open item moves on, under a key
+ * that a repeat would choose again, so a pass that fails or is doubled loses nothing and counts nothing twice.
+ */
+public final class PoolRecorder {
+    private final HistoryTable table;
+    private final Map<String, OpenHistory> open;
+
+    public PoolRecorder(HistoryTable table) {
+        this.table = table;
+        this.open = table.open.all();
+    }
+
+    /** The pools whose history has not been closed. */
+    public Set<String> pools() {
+        return open.keySet();
+    }
+
+    /** Writes only if something has changed, or a heartbeat is due. {@code lock} is what kept the pass from acting. */
+    public void record(Plan plan, @Nullable LockedPlan lock) {
+        String pool = plan.settings().name();
+        PoolSample sample = PoolSample.of(plan, lock);
+        Usage hourly = Usage.hourly(plan.observed(), sample.counts());
+        UsageDay.Pricing pricing = UsageDay.Pricing.of(plan.settings());
+        OpenHistory before = open.get(pool);
+        if (before == null) {
+            table.open.put(
+                    pool,
+                    new OpenHistory(List.of(sample), hourly, pricing, UsageDay.starting(pool, sample.at(), pricing)));
+            return;
+        }
+        PoolSample last = before.last();
+        long minutes = minute(sample) - minute(last);
+        if (minutes <= 0
+                || (minutes < PoolSample.HEARTBEAT.toMinutes()
+                        && sample.sameAs(last)
+                        && hourly.equals(before.hourly()))) {
+            return;
+        }
+        List<UsageDay> days = before.daysUntil(sample.at());
+        days.subList(0, days.size() - 1).forEach(table::saveDay);
+        List<PoolSample> samples = new ArrayList<>(before.samples());
+        if (minute(sample) / 60 != minute(last) / 60) {
+            table.saveSamples(pool, before.samples());
+            samples.clear();
+        }
+        samples.add(sample);
+        table.open.put(pool, new OpenHistory(samples, hourly, pricing, days.get(days.size() - 1)));
+    }
+
+    /** Ends the history of a pool that has left the config and holds nothing. What was recorded stays until it expires. */
+    public void close(String pool) {
+        OpenHistory history = requireNonNull(open.get(pool));
+        table.saveDay(history.day());
+        table.saveSamples(pool, history.samples());
+        table.open.delete(pool);
+    }
+
+    private static long minute(PoolSample sample) {
+        return sample.at().getEpochSecond() / 60;
+    }
+}

@@ -1,0 +1,73 @@
+package macfleet.history;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.stream.Stream;
+import macfleet.config.PoolSettings;
+import macfleet.state.Commitment;
+import macfleet.state.Spend;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool's usage and bill in one UTC day, or in the part of it that was recorded.
+ *
+ * @param spend unlike the budget's, it includes kept hosts
+ * @param estimatedHours the part in which passes were missed, and the pool is taken to have stayed as it was
+ */
+public record UsageDay(String pool, Instant until, Usage usage, Spend spend, double estimatedHours, Pricing pricing) {
+    /**
+     * What the figures are worth.
+     *
+     * @param pricesFrom the Region whose prices were used, if that is not the stack's
+     * @param unpriced the types that had no price
+     */
+    public record Pricing(@Nullable String pricesFrom, List<String> unpriced) {
+        static Pricing of(PoolSettings pool) {
+            return new Pricing(pool.pricesFrom(), pool.unpriced());
+        }
+
+        /** A doubt about part of a period is a doubt about its total. */
+        public Pricing and(Pricing other) {
+            return equals(other)
+                    ? this
+                    : new Pricing(
+                            pricesFrom != null ? pricesFrom : other.pricesFrom,
+                            Stream.concat(unpriced.stream(), other.unpriced.stream())
+                                    .distinct()
+                                    .toList());
+        }
+    }
+
+    static UsageDay starting(String pool, Instant time, Pricing pricing) {
+        return new UsageDay(pool, time, Usage.NONE, Spend.from(time), 0, pricing);
+    }
+
+    public Instant from() {
+        return spend.since();
+    }
+
+    public double bill() {
+        return spend.dollars();
+    }
+
+    Instant midnight() {
+        return from().truncatedTo(ChronoUnit.DAYS).plus(Duration.ofDays(1));
+    }
+
+    /** Continues at an hourly rate until a time that is no later than {@link #midnight}. */
+    UsageDay extended(Instant time, Usage hourly, boolean estimated, Pricing prices) {
+        double hours = Spend.hours(until, time);
+        Commitment terms = new Commitment(hourly.commitment(), hourly.coverable(), 0, 0);
+        // At a month's last midnight a Spend starts again from zero.
+        Instant billedUntil = time.equals(midnight()) ? time.minusNanos(1) : time;
+        return new UsageDay(
+                pool,
+                time,
+                usage.plus(estimated ? hourly.withoutJobs() : hourly, hours),
+                spend.with(0, hourly.onDemand(), terms, until).at(billedUntil),
+                estimatedHours + (estimated ? hours : 0),
+                pricing.and(prices));
+    }
+}
