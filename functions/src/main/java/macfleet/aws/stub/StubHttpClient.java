@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import macfleet.Json;
 import software.amazon.awssdk.http.AbortableInputStream;
@@ -37,7 +38,7 @@ public final class StubHttpClient implements SdkHttpClient {
     /** The operations asked for, in order. */
     public final List<String> calls = new ArrayList<>();
 
-    private final Map<String, JsonNode> items = new TreeMap<>();
+    private final SortedMap<String, JsonNode> items = new TreeMap<>();
 
     @Override
     public ExecutableHttpRequest prepareRequest(HttpExecuteRequest request) {
@@ -87,7 +88,14 @@ public final class StubHttpClient implements SdkHttpClient {
             items.put(request.at("/Item/sk/S").asText(), request.get("Item"));
         }
         JsonNode item = items.get(request.at("/Key/sk/S").asText());
-        return Json.write(item == null ? Map.of("Items", items.values()) : Map.of("Item", item));
+        String prefix = request.at("/ExpressionAttributeValues/:prefix/S").asText();
+        return Json.write(
+                item == null
+                        ? Map.of(
+                                "Items",
+                                items.subMap(prefix, prefix + Character.MAX_VALUE)
+                                        .values())
+                        : Map.of("Item", item));
     }
 
     private static HttpExecuteResponse reply(int status, byte[] body) {
