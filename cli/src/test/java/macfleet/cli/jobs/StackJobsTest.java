@@ -23,7 +23,6 @@ import macfleet.sim.cloud.SimAccount;
 import macfleet.sim.sdk.SimTransport;
 import macfleet.sim.stack.ClientDecorator;
 import macfleet.sim.stack.SimulatedStack;
-import macfleet.workflow.Services;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,7 +37,6 @@ class StackJobsTest {
     Path folder;
 
     private Outcome export(String... options) {
-        Services operator = stack.operator();
         StackClients clients = OperatorClients.of(stack);
         return Outcome.of(
                 (name, region, profile) -> clients,
