@@ -58,15 +58,17 @@ public sealed interface ManualRequest {
                             .toList();
                 case RETIRE, DISOWN -> List.of();
             };
+            // A pause calls off a retirement: it is how one is stopped, and a released host may not be had again.
+            boolean interrupts = mode == ManualOverride.Mode.PAUSE
+                    && unpaused.mode(at) != ManualOverride.Mode.FOLLOW_DEMAND
+                    && unpaused.mode() != ManualOverride.Mode.RETIRE;
             return new ManualOverride(
                     mode,
                     size,
                     force,
                     at,
                     until,
-                    mode == ManualOverride.Mode.PAUSE && unpaused.mode(at) != ManualOverride.Mode.FOLLOW_DEMAND
-                            ? unpaused
-                            : null,
+                    interrupts ? unpaused : null,
                     bookings,
                     mode.emptiesPool() ? Map.of() : before.machines());
         }

@@ -210,7 +210,7 @@ class DemandTest extends StackTest {
     }
 
     @Test
-    void anIdleMinuteMakesFiveCallsAndStartsNothing() {
+    void anIdleMinuteMakesSixCallsAndStartsNothing() {
         deploy(mac("min: 20, max: 20, " + QUEUE));
         minutes(3 * 60 + 25);
         executions.clear();
@@ -224,10 +224,10 @@ class DemandTest extends StackTest {
 
         assertThat(executions).isEmpty();
         assertThat(calls)
-                .filteredOn(count -> count == 5)
-                .as("all but the minutes that check the launch configuration again")
-                .hasSizeGreaterThanOrEqualTo(27);
-        assertThat(calls).allMatch(count -> count <= 11);
+                .filteredOn(count -> count == 6)
+                .as("all but the minutes that check the launch configuration again, or add to the history")
+                .hasSizeGreaterThanOrEqualTo(24);
+        assertThat(calls).allMatch(count -> count <= 14);
     }
 
     @ParameterizedTest

@@ -115,7 +115,7 @@ class FleetTest extends StackTest {
     @CsvSource({
         "preference,preference is none",
         "platform,it is for Windows",
-        "zone,a subnet in that zone",
+        "zone,no subnet in us-east-1c",
         "targeted,list it under reservations.ids"
     })
     void aReservationThatCannotMatchIsReportedWithTheReason(String cause, String reason) {
