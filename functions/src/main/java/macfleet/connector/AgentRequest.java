@@ -12,7 +12,7 @@ import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an agent says about its machine when it asks what to do. docs/agent.md has the protocol.
+ * What an agent says about its machine when it asks what to do. docs/architecture.md has the protocol.
  *
  * @param foreign whether a runner that macfleet did not start is running
  * @param failures how many runners in a row have failed to start or to stay up
