@@ -12,8 +12,9 @@ import software.amazon.awssdk.regions.Region;
 /** The resources of the policy that lets the stack's machines pull their VM images from ECR. */
 public final class EcrAccess {
     /** An image in one of the registries that {@code agent/pull} logs in to. */
-    private static final Pattern IMAGE = Pattern.compile("(?<account>\\d{12})\\.dkr[.-]ecr(-fips)?\\.(?<region>[a-z0-9-]+)"
-            + "\\.(amazonaws\\.com(\\.cn)?|on\\.aws)/(?<name>[^:@]+)[:@].+");
+    private static final Pattern IMAGE =
+            Pattern.compile("(?<account>\\d{12})\\.dkr[.-]ecr(-fips)?\\.(?<region>[a-z0-9-]+)"
+                    + "\\.(amazonaws\\.com(\\.cn)?|on\\.aws)/(?<name>[^:@]+)[:@].+");
 
     /** A statement must name a resource, and a template's conditions cannot read an attribute. */
     private static final String NO_ACCOUNT = "000000000000";
@@ -48,6 +49,7 @@ public final class EcrAccess {
     }
 
     private static String arn(String region, String account, String name) {
-        return "arn:%s:ecr:%s:%s:repository/%s".formatted(PartitionMetadata.of(Region.of(region)).id(), region, account, name);
+        return "arn:%s:ecr:%s:%s:repository/%s"
+                .formatted(PartitionMetadata.of(Region.of(region)).id(), region, account, name);
     }
 }

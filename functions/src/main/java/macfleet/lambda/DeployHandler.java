@@ -1,6 +1,5 @@
 package macfleet.lambda;
 
-import macfleet.deploy.EcrAccess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,6 +18,7 @@ import macfleet.config.PoolSettings;
 import macfleet.config.PoolsFile;
 import macfleet.connector.Routes;
 import macfleet.deploy.Deployer;
+import macfleet.deploy.EcrAccess;
 import macfleet.state.TemplateVersion;
 import macfleet.store.Deployment;
 import macfleet.workflow.Services;
@@ -87,8 +87,7 @@ public final class DeployHandler implements RequestHandler<CloudFormationCustomR
                 "Reason",
                 reason,
                 "PhysicalResourceId",
-                requireNonNullElse(
-                        event.getPhysicalResourceId(), failure == null && stores ? STORED : NEVER_STORED),
+                requireNonNullElse(event.getPhysicalResourceId(), failure == null && stores ? STORED : NEVER_STORED),
                 "StackId",
                 event.getStackId(),
                 "RequestId",
@@ -104,7 +103,10 @@ public final class DeployHandler implements RequestHandler<CloudFormationCustomR
     private Map<String, String> attributes(String type) {
         return type.equals(ECR_ACCESS)
                 ? EcrAccess.attributes(pools(), services.region())
-                : Map.of("Disabled", String.valueOf(pools().stream().allMatch(pool -> pool.connector().isEmpty())));
+                : Map.of(
+                        "Disabled",
+                        String.valueOf(pools().stream()
+                                .allMatch(pool -> pool.connector().isEmpty())));
     }
 
     private void handle(CloudFormationCustomResourceEvent event) {

@@ -146,7 +146,8 @@ class WiringTest extends StackTest {
         assertThat(role.has("ManagedPolicyArns")).isFalse();
         assertThat(stack.deployments.machineRole().actions())
                 .allMatch(action -> action.matches(
-                        "(ec2messages|ssmmessages):\\w+|ssm:(UpdateInstanceInformation|ListInstanceAssociations)" + "|ecr:(GetAuthorizationToken|BatchGetImage|GetDownloadUrlForLayer)"));
+                        "(ec2messages|ssmmessages):\\w+|ssm:(UpdateInstanceInformation|ListInstanceAssociations)"
+                                + "|ecr:(GetAuthorizationToken|BatchGetImage|GetDownloadUrlForLayer)"));
     }
 
     @ParameterizedTest

@@ -1,14 +1,14 @@
 package macfleet.sim.ci;
 
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import macfleet.sim.iam.Permissions;
 import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import java.util.HashSet;
-import java.util.Set;
 
 /** The registry of a pool's VM images, and what is wrong with them. */
 public final class SimRegistry {
@@ -24,7 +24,8 @@ public final class SimRegistry {
     public final Set<String> broken = new HashSet<>();
 
     /** Why a machine with this role cannot pull an image. Null if it can. */
-    @Nullable String failure(String reference, Supplier<Permissions> role) {
+    @Nullable
+    String failure(String reference, Supplier<Permissions> role) {
         Matcher ecr = ECR.matcher(reference);
         if (ecr.matches()) {
             String repository = "arn:aws:ecr:" + ecr.group(2) + ":" + ecr.group(1) + ":repository/" + ecr.group(3);

@@ -53,7 +53,11 @@ public final class Template {
      * stands for itself: {@code Table}, {@code Table.Arn}, {@code PlanFunction.Alias}. SAM's Globals are not merged in.
      */
     public JsonNode resolve(Map<String, String> parameters, String stackName, String region, String account) {
-        return new Intrinsics(json, Parameters.values(json.path("Parameters"), parameters, stackName, region, account), attributes).resources();
+        return new Intrinsics(
+                        json,
+                        Parameters.values(json.path("Parameters"), parameters, stackName, region, account),
+                        attributes)
+                .resources();
     }
 
     private static JsonNode longForm(Node node) {

@@ -1,6 +1,5 @@
 package macfleet.sim.stack;
 
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
 
@@ -11,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import macfleet.Json;
 import macfleet.sim.cloud.SimAccount;
 import macfleet.sim.cloudformation.Template;
@@ -74,10 +74,15 @@ public final class ResolvedTemplate {
 
     /** The inline policies of an {@code AWS::IAM::Role}, once the custom resources have returned these attributes. */
     List<JsonNode> rolePolicies(String role, Map<String, String> attributes) {
-        JsonNode all = TEMPLATE.withAttributes(attributes).resolve(parameters, stack, SimAccount.REGION, SimAccount.ACCOUNT);
+        JsonNode all =
+                TEMPLATE.withAttributes(attributes).resolve(parameters, stack, SimAccount.REGION, SimAccount.ACCOUNT);
         return Stream.concat(
                         Stream.of(all.required(role)),
-                        all.valueStream().filter(resource -> resource.at("/Properties/Roles").valueStream().map(JsonNode::asText).anyMatch(role::equals)))
+                        all.valueStream()
+                                .filter(resource -> resource.at("/Properties/Roles")
+                                        .valueStream()
+                                        .map(JsonNode::asText)
+                                        .anyMatch(role::equals)))
                 .flatMap(resource -> resource.findValues("PolicyDocument").stream())
                 .toList();
     }

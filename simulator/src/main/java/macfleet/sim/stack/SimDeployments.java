@@ -1,8 +1,7 @@
 package macfleet.sim.stack;
 
-import macfleet.sim.iam.Permissions;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.amazonaws.services.lambda.runtime.events.CloudFormationCustomResourceEvent;
 import com.fasterxml.jackson.core.type.TypeReference;
@@ -18,7 +17,7 @@ import macfleet.sim.cloud.LaunchResources;
 import macfleet.sim.cloud.NotModelled;
 import macfleet.sim.cloud.SimAccount;
 import macfleet.sim.cloud.SimImage;
-
+import macfleet.sim.iam.Permissions;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.cloudformation.model.StackStatus;
 import software.amazon.awssdk.services.ec2.model.LaunchTemplateBlockDeviceMapping;
@@ -149,7 +148,10 @@ public final class SimDeployments {
         String layer = SimAccount.arn("lambda", "layer:" + stack.name + "-config:" + revision.layer());
         if (!type.equals("Delete")) {
             readConfig("EndpointSwitch", layer, revision);
-            stack.httpApi.disabled = Boolean.parseBoolean(requireNonNull(attributes.get(stack.resolvedTemplate.properties("Api").required("DisableExecuteApiEndpoint").asText())));
+            stack.httpApi.disabled = Boolean.parseBoolean(requireNonNull(attributes.get(stack.resolvedTemplate
+                    .properties("Api")
+                    .required("DisableExecuteApiEndpoint")
+                    .asText())));
             readConfig("EcrAccess", layer, revision);
         } else if (physicalId == null) {
             return;
@@ -164,7 +166,8 @@ public final class SimDeployments {
 
     private void readConfig(String logicalId, String layer, ConfigRevision revision) {
         String knownId = readerIds.get(logicalId);
-        JsonNode reply = request(logicalId, knownId == null ? "Create" : "Update", knownId, Map.of("ConfigLayer", layer), revision);
+        JsonNode reply = request(
+                logicalId, knownId == null ? "Create" : "Update", knownId, Map.of("ConfigLayer", layer), revision);
         readerIds.put(logicalId, reply.required("PhysicalResourceId").asText());
         checkSuccess(reply);
         reply.required("Data").forEachEntry((name, value) -> attributes.put(logicalId + "." + name, value.asText()));
@@ -180,7 +183,8 @@ public final class SimDeployments {
                 .withRequestType(type)
                 .withResponseUrl("https://cloudformation.invalid/reply")
                 .withStackId(stack.name)
-                .withRequestId(logicalId.equals(CONFIG) ? stack.cloud.newId("request") : logicalId + "-" + revision.layer())
+                .withRequestId(
+                        logicalId.equals(CONFIG) ? stack.cloud.newId("request") : logicalId + "-" + revision.layer())
                 .withLogicalResourceId(logicalId)
                 .withResourceType(stack.resolvedTemplate.type(logicalId))
                 .withPhysicalResourceId(knownId)
