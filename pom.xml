@@ -26,6 +26,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- A fixed stamp keeps the jar's hash, so a deploy that only edits the config uploads no code. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- The tests end before the optimizing compiler pays for itself. For long chaos runs, give -DargLine= -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
   </properties>
 
   <dependencyManagement>
@@ -150,6 +152,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <forkCount>2</forkCount>
             <!-- Tests read template.yaml, events/, examples/ and docs/ by their paths from the root. -->
             <workingDirectory>${maven.multiModuleProjectDirectory}</workingDirectory>
             <!-- No test can reach an AWS account, whatever credentials the shell holds. -->

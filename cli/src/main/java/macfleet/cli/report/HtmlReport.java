@@ -30,7 +30,7 @@ public final class HtmlReport {
             List<String> conditions,
             Advice advice,
             double waitCostPerHour) {
-        Page.write(file, title, body(title, trace, runs, conditions, advice, waitCostPerHour));
+        HtmlPage.write(file, title, body(title, trace, runs, conditions, advice, waitCostPerHour));
     }
 
     private static String body(
@@ -65,13 +65,13 @@ public final class HtmlReport {
                 "pool",
                 advice.pool().isEmpty()
                         ? ""
-                        : Page.fill("pool.html", Map.of("yaml", ReportFormats.escape(advice.pool()))));
+                        : HtmlPage.fill("pool.html", Map.of("yaml", ReportFormats.escape(advice.pool()))));
         parts.put("figures", figures(ours));
         parts.put(
                 "costs",
                 baseline == null
                         ? ""
-                        : Page.fill(
+                        : HtmlPage.fill(
                                 "costs.html",
                                 Map.of("table", CostChart.table(runs), "plot", CostChart.plot(runs, waitCostPerHour))));
         parts.put("demand", DemandChart.section(ours, closeUp));
@@ -81,20 +81,20 @@ public final class HtmlReport {
         parts.put("timelines", HostChart.section(ours, closeUp));
         parts.put("waits", WaitChart.section(ours, baseline));
         parts.put("timings", timings(ours));
-        return Page.fill("report.html", parts);
+        return HtmlPage.fill("report.html", parts);
     }
 
     private static String figures(ReportData data) {
         Score score = data.run().score();
         String unit = data.isFleet() ? "machine" : "host";
-        return Page.figure(ReportFormats.dollars(score.bill()), "AWS bill")
-                + Page.figure(ReportFormats.minutes(data.waits().average().orElse(0) / 60), "average wait")
-                + Page.figure(ReportFormats.minutes(score.p95Minutes()), "or less for 95% of jobs")
-                + Page.figure(
+        return HtmlPage.figure(ReportFormats.dollars(score.bill()), "AWS bill")
+                + HtmlPage.figure(ReportFormats.minutes(data.waits().average().orElse(0) / 60), "average wait")
+                + HtmlPage.figure(ReportFormats.minutes(score.p95Minutes()), "or less for 95% of jobs")
+                + HtmlPage.figure(
                         count(score.peakHosts(), unit),
                         ReportFormats.format(
                                 "at the peak, %,d in all", data.timelines().size()))
-                + Page.figure(ReportFormats.percent(data.busyShare()), "of paid time ran jobs");
+                + HtmlPage.figure(ReportFormats.percent(data.busyShare()), "of paid time ran jobs");
     }
 
     private static String timings(ReportData data) {

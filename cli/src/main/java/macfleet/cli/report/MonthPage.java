@@ -37,14 +37,14 @@ public final class MonthPage {
                         .collect(joining()));
         parts.put(
                 "figures",
-                Page.figure(ReportFormats.escape(MonthTable.total(report)), "for hosts and machines")
-                        + Page.figure(Formats.dollars(report.volumes()), "more for their volumes")
-                        + Page.figure(ReportFormats.format("%,.0f", hostHours), "billed host-hours")
-                        + Page.figure(ReportFormats.format("%,.0f", kept), "of them on kept hosts"));
+                HtmlPage.figure(ReportFormats.escape(MonthTable.total(report)), "for hosts and machines")
+                        + HtmlPage.figure(Formats.dollars(report.volumes()), "more for their volumes")
+                        + HtmlPage.figure(ReportFormats.format("%,.0f", hostHours), "billed host-hours")
+                        + HtmlPage.figure(ReportFormats.format("%,.0f", kept), "of them on kept hosts"));
         parts.put("days", days(report));
         parts.put(
                 "tables", MonthTable.of(report).stream().map(MonthPage::section).collect(joining()));
-        Page.write(file, title, Page.fill("month.html", parts));
+        HtmlPage.write(file, title, HtmlPage.fill("month.html", parts));
     }
 
     private static String days(MonthReport report) {

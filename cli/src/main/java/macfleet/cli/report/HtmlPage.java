@@ -16,8 +16,8 @@ import macfleet.BadInput;
 import org.apache.commons.text.StringSubstitutor;
 
 /** The frame, the style and the templates that every page shares. */
-final class Page {
-    private Page() {}
+final class HtmlPage {
+    private HtmlPage() {}
 
     /** Replaces the file if it exists. {@code title} is plain text, and {@code body} is HTML. */
     static void write(Path file, String title, String body) {
@@ -50,7 +50,7 @@ final class Page {
     }
 
     private static String resource(String name) {
-        try (InputStream bytes = requireNonNull(Page.class.getResourceAsStream(name), name)) {
+        try (InputStream bytes = requireNonNull(HtmlPage.class.getResourceAsStream(name), name)) {
             return new String(bytes.readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
