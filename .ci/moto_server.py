@@ -151,12 +151,24 @@ def list_no_reservations() -> None:
         return ActionResult({"CapacityReservations": []})
 
 
-def list_no_scheduled_events() -> None:
+def schedule_tagged_retirements() -> None:
     """moto schedules no events, and fails on the filter event.code."""
 
     @patch(EC2Response, "describe_instance_status")
-    def _(_original: None, _call: EC2Response) -> ActionResult:
-        return ActionResult({"InstanceStatuses": []})
+    def _(_original: None, call: EC2Response) -> ActionResult:
+        ec2 = call.ec2_backend
+        statuses = [
+            {
+                "InstanceId": machine.id,
+                "Events": [{"Code": "instance-retirement", "NotBefore": time}],
+                "InstanceStatus": {"Status": "ok"},
+                "SystemStatus": {"Status": "ok"},
+            }
+            for machine in ec2.all_instances()
+            if machine.state == "running"
+            and (time := ec2.tags[machine.id].get("moto:retires-at"))
+        ]
+        return ActionResult({"InstanceStatuses": statuses})
 
 
 def put_running_machines_online() -> None:
@@ -232,7 +244,7 @@ def main() -> None:
     list_machines_on_hosts()
     fail_tagged_allocations()
     list_no_reservations()
-    list_no_scheduled_events()
+    schedule_tagged_retirements()
     put_running_machines_online()
     forward_run_command()
     logging.getLogger("werkzeug").setLevel(logging.WARNING)

@@ -116,7 +116,11 @@ public final class Simulation {
                 ledger.ledger(),
                 mac ? aws.macBoot : aws.fleetBoot,
                 mac ? aws.scrub : Duration.ZERO);
-        return new ReplayResult(run, ledger.bill(end), ci.killed(), stack.telemetry.alerts);
+        // The plan goes unused only because the replay has retired the pool.
+        List<RecordingTelemetry.SentAlert> alerts = stack.telemetry.alerts.stream()
+                .filter(alert -> !(alert.at().isAfter(end) && alert.codes().equals(List.of("savings-plan"))))
+                .toList();
+        return new ReplayResult(run, ledger.bill(end), ci.killed(), alerts);
     }
 
     /** The pool is deployed alone, without the others of its file. */

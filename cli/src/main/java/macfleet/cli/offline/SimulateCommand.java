@@ -9,6 +9,7 @@ import java.util.List;
 import macfleet.backtest.Scenario;
 import macfleet.backtest.Simulation;
 import macfleet.backtest.history.Trace;
+import macfleet.backtest.score.Score;
 import macfleet.cli.report.Advice;
 import macfleet.cli.terminal.Terminal;
 import macfleet.config.PoolKind;
@@ -78,7 +79,12 @@ public final class SimulateCommand implements Runnable {
         } else {
             terminal.say(RunSummary.scope(trace, pool));
             RunSummary.print(terminal, result, pool);
-            RunSummary.line(terminal, "Volumes", result.run().score().volumes(), "");
+            Score score = result.run().score();
+            RunSummary.line(terminal, "Volumes", score.volumes(), "");
+            if (score.peakHosts() >= pool.max() && score.total() - score.bill() > score.bill()) {
+                terminal.say("Waiting cost more than the bill, and the pool reached its max of " + pool.max()
+                        + ". Try a higher one.");
+            }
             conditions.forEach(terminal::say);
         }
     }

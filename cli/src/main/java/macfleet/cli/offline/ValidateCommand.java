@@ -1,10 +1,13 @@
 package macfleet.cli.offline;
 
+import static java.util.stream.Collectors.joining;
+
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import macfleet.Formats;
 import macfleet.cli.terminal.Terminal;
 import macfleet.config.BuildkiteSettings;
@@ -14,6 +17,7 @@ import macfleet.config.GitHubSettings;
 import macfleet.config.MacTypes;
 import macfleet.config.PoolSettings;
 import macfleet.config.PoolsFile;
+import macfleet.config.VmSettings;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -54,7 +58,8 @@ public final class ValidateCommand implements Runnable {
         for (PoolSettings pool : pools) {
             DemandSettings demand = pool.demand();
             List<String> sources = new ArrayList<>();
-            pool.connector().map(ValidateCommand::describe).ifPresent(sources::add);
+            List<String> images = demand.vms().map(VmSettings::labels).orElse(List.of());
+            pool.connector().map(connector -> describe(connector, images)).ifPresent(sources::add);
             if (demand.queue() != null) {
                 sources.add("its queue");
             }
@@ -67,14 +72,24 @@ public final class ValidateCommand implements Runnable {
             terminal.say("  " + pool.name() + ": " + pool.min() + " to " + pool.max() + " of "
                     + String.join(", ", pool.typeNames())
                     + (sources.isEmpty() ? "; grows only when asked" : "; follows " + String.join(" and ", sources)));
+            demand.vms()
+                    .ifPresent(vms -> terminal.say("    It runs " + Formats.count(vms.perMac(), "VM")
+                            + " on a Mac, from the images " + String.join(", ", images) + "."));
+            if (pool.observe()) {
+                terminal.say("    It only observes, and buys nothing.");
+            } else if (pool.savingsPlan().isPresent()) {
+                terminal.say("    While its Savings Plan lasts, it holds "
+                        + Formats.count(Math.min(pool.savingsPlan().get().hosts(), pool.max()), "host")
+                        + " even with no demand.");
+            }
         }
     }
 
-    private static String describe(ConnectorSettings connector) {
+    private static String describe(ConnectorSettings connector, List<String> images) {
         if (connector instanceof GitHubSettings github) {
             return "the GitHub Actions jobs of " + URI.create(github.url()).getHost() + "/" + github.owner()
                     + (github.repository() == null ? "" : "/" + github.repository()) + " that ask for "
-                    + String.join(" or ", github.labels());
+                    + Stream.concat(github.labels().stream(), images.stream()).collect(joining(" or "));
         }
         BuildkiteSettings buildkite = (BuildkiteSettings) connector;
         return "the Buildkite jobs of " + buildkite.organization() + " in cluster " + buildkite.cluster() + ", queue "

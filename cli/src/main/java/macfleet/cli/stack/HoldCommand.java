@@ -12,7 +12,6 @@ import macfleet.model.Machine;
 import macfleet.plan.decide.AssumedPrices;
 import macfleet.state.ManualRequest;
 import macfleet.state.Spend;
-import macfleet.workflow.ManualInput;
 import macfleet.workflow.Services;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -47,8 +46,7 @@ final class HoldCommand extends MachineRequestCommand {
         if (until != null) {
             input.put("until", futureTime(until, services));
         }
-        ManualRequest.OneMachine hold = (ManualRequest.OneMachine)
-                requireNonNull(ManualInput.parse(input, services.now()).request());
+        ManualRequest.OneMachine hold = (ManualRequest.OneMachine) request(input, services);
         PoolSettings settings = services.table()
                 .deployment()
                 .flatMap(deployment -> deployment.pool(pool))

@@ -73,8 +73,8 @@ final class HostQuotaCheck {
         Reading<Integer> reading =
                 quotas.computeIfAbsent(type, key -> AwsReads.attempt("the quota " + name(type), () -> lookUp(code)));
         reading.failure()
-                .ifPresent(error -> findings.unchecked("Cannot read " + error
-                        + ". That needs servicequotas:GetServiceQuota. A new account's quota is 0."));
+                .ifPresent(error -> findings.unchecked(
+                        "Cannot read " + error + " with servicequotas:GetServiceQuota. A new account's quota is 0."));
         List<PoolSettings> sharing =
                 pools.stream().filter(pool -> pool.typeNames().contains(type)).toList();
         return reading.value().map(quota -> new Usage(type, code, quota, sharing, otherHosts(type, sharing)));

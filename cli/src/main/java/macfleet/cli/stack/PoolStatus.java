@@ -25,6 +25,7 @@ import macfleet.plan.observe.PoolMachine;
 import macfleet.plan.size.Target;
 import macfleet.policy.DemandHistory;
 import macfleet.state.Decision;
+import macfleet.state.Drain;
 import macfleet.state.LaunchSpec;
 import macfleet.state.MachineRecord;
 import macfleet.state.ManualOverride;
@@ -72,6 +73,7 @@ record PoolStatus(
         @Nullable TimesStatus times,
         @Nullable ConnectorStatus connector,
         List<HostStatus> hosts,
+        List<MachineStatus> machines,
         List<ReservationStatus> reservations,
         List<Decision> now,
         List<DecisionLog.Entry> decisions) {
@@ -88,6 +90,8 @@ record PoolStatus(
             Instant allocatedAt,
             @Nullable Instant earliestRelease,
             double cost) {}
+
+    record MachineStatus(String id, String type, String state, Instant launchedAt) {}
 
     /** A machine that is kept for debugging, and the dollars that the whole hold costs On-Demand. */
     record HeldMachine(String machine, Instant until, double cost) {}
@@ -109,7 +113,7 @@ record PoolStatus(
         DemandHistory recent = demand.fresh(now).orElse(null);
         DemandSettings.Queue queue = pool.demand().queue();
         boolean countsRunning = pool.connector().isPresent() || (queue != null && queue.running() != null);
-        List<DecisionLog.Entry> entries = log.entries();
+
         int adoptable = plan.observed().hosts().adoptable().size();
         CostStatus costs = new CostStatus(plan);
         return new PoolStatus(
@@ -147,9 +151,35 @@ record PoolStatus(
                 plan.observed().hosts().all().stream()
                         .map(host -> host(plan, host, costs.of(host)))
                         .toList(),
+                plan.observed().machines().live().stream()
+                        .map(machine -> new MachineStatus(
+                                machine.id(), machine.ec2().type(), state(plan, machine.id()), machine.launchedAt()))
+                        .toList(),
                 reservations(plan, reservations),
                 plan.decisions(),
-                entries.subList(Math.max(0, entries.size() - DECISIONS), entries.size()));
+                lastDecisions(log));
+    }
+
+    /** A lasting notice is logged again with every change, and would crowd out the changes. Requests all stay. */
+    private static List<DecisionLog.Entry> lastDecisions(DecisionLog log) {
+        List<DecisionLog.Entry> entries = new ArrayList<>();
+        for (DecisionLog.Entry entry : log.entries()) {
+            entries.removeIf(earlier ->
+                    earlier.reason() != Reason.MANUAL && earlier.text().equals(entry.text()));
+            entries.add(entry);
+        }
+        return entries.subList(Math.max(0, entries.size() - DECISIONS), entries.size());
+    }
+
+    /** As it is now, like the counts of machines, and not as the next pass would leave it. */
+    private static String state(Plan plan, @Nullable String machine) {
+        PoolState state = plan.observed().state();
+        Drain drain = machine == null ? null : state.machines().drains().get(machine);
+        if (drain != null) {
+            return drain.outOfService() ? "held" : "draining";
+        }
+        MachineRecord record = machine == null ? null : state.machines().byId().get(machine);
+        return record == null ? "booting" : record.boot().name().toLowerCase(Locale.ROOT);
     }
 
     private static @Nullable String request(Plan plan) {
@@ -201,19 +231,15 @@ record PoolStatus(
     private static HostStatus host(Plan plan, PoolHost held, double cost) {
         Host host = held.ec2();
         PoolHost.Use use = held.use();
-        PoolState state = plan.state();
         String machine = host.instanceIds().stream().findFirst().orElse(null);
-        MachineRecord record = machine == null ? null : state.machines().byId().get(machine);
         String word;
         if (use != PoolHost.Use.OCCUPIED) {
             word = use.name().toLowerCase(Locale.ROOT);
         } else if (plan.observed().hosts().adoptable().stream()
                 .anyMatch(mac -> mac.id().equals(machine))) {
             word = "awaiting-adoption";
-        } else if (machine != null && state.machines().drains().containsKey(machine)) {
-            word = requireNonNull(state.machines().drains().get(machine)).outOfService() ? "held" : "draining";
         } else {
-            word = record == null ? "booting" : record.boot().name().toLowerCase(Locale.ROOT);
+            word = state(plan, machine);
         }
         return new HostStatus(
                 host.id(),

@@ -91,7 +91,7 @@ final class PriceCheck {
             return Optional.of(prices.get(0));
         }
         findings.unchecked(reading.failure()
-                        .map(error -> "Cannot read " + error + ". That needs pricing:GetProducts.")
+                        .map(error -> "Cannot read " + error + " with pricing:GetProducts.")
                         .orElse("The Price List has " + (prices.isEmpty() ? "no" : "more than one")
                                 + " On-Demand price for " + type + " in " + region + ".")
                 + (pool.assumedPrices().contains(type) ? meanwhile(pool) : ""));

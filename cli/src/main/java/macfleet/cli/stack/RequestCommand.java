@@ -37,6 +37,17 @@ abstract class RequestCommand extends StackCommand {
         return Json.MAPPER.createObjectNode().put("pool", pool).put("dryRun", dryRun);
     }
 
+    /** Checks an execution's input. A mistake is named by its option, since the user has typed no JSON. */
+    static ManualRequest request(ObjectNode input, Services services) {
+        try {
+            return requireNonNull(ManualInput.parse(input, services.now()).request());
+        } catch (BadInput e) {
+            throw new BadInput(String.valueOf(e.getMessage())
+                    .replaceAll("\"(for|at|until)\"", "--$1")
+                    .replaceAll("\"(atLeast|desired)\"", "SIZE"));
+        }
+    }
+
     /** A time to come, as an execution's input takes it. */
     final String futureTime(String typed, Services services) {
         return echo(typed, TimeArgument.future(typed, services.now(), ZoneId.systemDefault()))
@@ -89,14 +100,16 @@ abstract class RequestCommand extends StackCommand {
         if (!input.has("clear") && observes(services, pool)) {
             return "The pool only observes, so the request is ignored. To let it act, deploy it without `observe: true`.";
         }
-        if (dryRun) {
-            return "A dry run: nothing was changed. The next pass would do this:";
-        }
-        ManualRequest request =
-                requireNonNull(ManualInput.parse(input, services.now()).request());
+        ManualRequest request = request(input, services);
         ManualOverride before = services.table().request(pool);
         String was = before.describe(services.now());
         ManualOverride after = request.applyTo(before);
+        if (dryRun) {
+            return "A dry run: nothing was changed. "
+                    + (after.mode() == ManualOverride.Mode.PAUSE
+                            ? "While the pool is paused, a pass changes nothing:"
+                            : "The next pass would do this:");
+        }
         String stored = "The request is stored";
         if (!(request instanceof ManualRequest.SetMode)) {
             stored += ": " + request.describe();

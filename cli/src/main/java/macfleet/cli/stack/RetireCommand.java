@@ -1,6 +1,7 @@
 package macfleet.cli.stack;
 
 import java.util.List;
+import java.util.stream.Stream;
 import macfleet.Formats;
 import macfleet.cli.terminal.Terminal;
 import macfleet.model.Host;
@@ -53,7 +54,9 @@ final class RetireCommand extends PoolRequestCommand {
         list(
                 "drain and terminate",
                 "machine",
-                held.observed().snapshot().machines().stream()
+                Stream.concat(
+                                held.observed().snapshot().machines().stream(),
+                                held.observed().hosts().adoptable().stream())
                         .filter(machine -> machine.state() != Machine.State.ENDED && !machine.autoScaled())
                         .map(Machine::id));
         List<Host> hosts =

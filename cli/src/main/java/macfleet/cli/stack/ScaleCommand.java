@@ -1,7 +1,5 @@
 package macfleet.cli.stack;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import macfleet.BadInput;
 import macfleet.Formats;
@@ -15,7 +13,6 @@ import macfleet.plan.decide.Plan;
 import macfleet.plan.observe.PoolHost;
 import macfleet.state.ManualRequest;
 import macfleet.state.Spend;
-import macfleet.workflow.ManualInput;
 import macfleet.workflow.Services;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -60,8 +57,7 @@ final class ScaleCommand extends PoolRequestCommand {
             }
             input.put("at", futureTime(at, services));
         }
-        ManualRequest request =
-                requireNonNull(ManualInput.parse(input, services.now()).request());
+        ManualRequest request = request(input, services);
         Plan plan =
                 plans(services, live(services, null).with(pool, request), pool).get(0);
         int hosts = newHosts(plan);

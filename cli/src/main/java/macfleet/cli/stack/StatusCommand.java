@@ -90,22 +90,30 @@ final class StatusCommand extends StackCommand {
             printRunners(connector.runners());
         }
         if (!status.hosts().isEmpty()) {
-            Columns table = new Columns("Host", "Type", "Zone", "State", ">Age", "Earliest release", ">Cost so far");
+            Columns table =
+                    new Columns("Host", "Machine", "Type", "Zone", "State", ">Age", "Earliest release", ">Cost so far");
             status.hosts()
                     .forEach(host -> table.row(
                             host.id(),
+                            requireNonNullElse(host.machine(), ""),
                             host.type(),
                             host.zone(),
                             host.state(),
-                            Durations.format(
-                                    Duration.between(host.allocatedAt(), now).truncatedTo(ChronoUnit.MINUTES)),
-                            host.earliestRelease() == null ? "never: kept" : Formats.time(host.earliestRelease()),
+                            age(host.allocatedAt(), now),
+                            release(host.earliestRelease(), now),
                             status.unpriced().contains(host.type()) ? "no price" : Formats.dollars(host.cost())));
             table.print(terminal, "    ");
             terminal.say("    Each host is billed for at least 24 hours, less the scrub that follows its Mac.");
             if (status.savingsPlan() != null) {
                 terminal.say("    Costs are those beyond the Savings Plan, which is counted against the oldest hosts.");
             }
+        }
+        if (connector == null && status.hosts().isEmpty() && !status.machines().isEmpty()) {
+            Columns table = new Columns("Machine", "Type", "State", ">Age");
+            status.machines()
+                    .forEach(machine ->
+                            table.row(machine.id(), machine.type(), machine.state(), age(machine.launchedAt(), now)));
+            table.print(terminal, "    ");
         }
         if (!status.reservations().isEmpty()) {
             Columns table = new Columns("Reservation", "Type", "Zone", ">Slots", ">Ours", ">Free", "");
@@ -133,6 +141,17 @@ final class StatusCommand extends StackCommand {
                             terminal.say("    " + Formats.time(entry.at()) + "  " + PlainText.line(entry.text())));
         }
         terminal.say("");
+    }
+
+    private static String age(Instant since, Instant now) {
+        return Durations.format(Duration.between(since, now).truncatedTo(ChronoUnit.MINUTES));
+    }
+
+    private static String release(@Nullable Instant earliest, Instant now) {
+        if (earliest == null) {
+            return "never: kept";
+        }
+        return earliest.isAfter(now) ? Formats.time(earliest) : "any time";
     }
 
     private static String mode(PoolStatus status) {

@@ -5,12 +5,14 @@ import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -83,8 +85,10 @@ public record TimeArgument(Instant instant, ZoneId zone) {
             }
             if (parts.matches()) {
                 ZoneId named = parts.group("zone") == null ? zone : zone(parts.group("zone"));
-                return new TimeArgument(
-                        resolve(parts, now.atZone(named), direction).toInstant(), named);
+                LocalTime time = time(Integer.parseInt(parts.group("hour")), parts.group("rest"), parts.group("half"));
+                LocalDate date =
+                        resolve(parts, time, now.atZone(named), direction).toLocalDate();
+                return new TimeArgument(onlyInstant(date.atTime(time), named), named);
             }
         } catch (DateTimeException e) {
             throw notATime(typed, examples);
@@ -92,8 +96,17 @@ public record TimeArgument(Instant instant, ZoneId zone) {
         throw notATime(typed, examples);
     }
 
-    private static ZonedDateTime resolve(Matcher parts, ZonedDateTime now, int direction) {
-        LocalTime time = time(Integer.parseInt(parts.group("hour")), parts.group("rest"), parts.group("half"));
+    private static Instant onlyInstant(LocalDateTime local, ZoneId zone) {
+        ZoneOffsetTransition change = zone.getRules().getTransition(local);
+        if (change != null) {
+            throw new BadInput(LOCAL.format(local) + (change.isGap() ? " does not exist in " : " comes twice in ")
+                    + zone.getId() + ", where the clocks change then. Put " + change.getOffsetBefore() + " or "
+                    + change.getOffsetAfter() + " after the time, as its zone.");
+        }
+        return local.atZone(zone).toInstant();
+    }
+
+    private static ZonedDateTime resolve(Matcher parts, LocalTime time, ZonedDateTime now, int direction) {
         if (parts.group("date") != null) {
             return LocalDate.parse(parts.group("date")).atTime(time).atZone(now.getZone());
         }
@@ -129,7 +142,12 @@ public record TimeArgument(Instant instant, ZoneId zone) {
     }
 
     private static ZoneId zone(String name) {
-        return ZoneId.of(name.contains("/") ? name : name.toUpperCase(Locale.ROOT));
+        try {
+            return ZoneId.of(name.contains("/") ? name : name.toUpperCase(Locale.ROOT));
+        } catch (DateTimeException e) {
+            throw new BadInput(Formats.quoted(name)
+                    + " is not a time zone, or is short for several. Write it as UTC, +02:00 or Europe/Berlin.");
+        }
     }
 
     private static BadInput notATime(String text, String examples) {

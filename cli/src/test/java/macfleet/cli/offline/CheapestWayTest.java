@@ -185,4 +185,20 @@ class CheapestWayTest {
     private Path write(String name, String text) throws IOException {
         return Files.writeString(folder.resolve(name), text);
     }
+
+    @Test
+    void aPlanThatGoesUnusedOnlyAfterTheReplayRaisesNoAlert() throws IOException {
+        Path config = write(
+                "pools.yaml",
+                "pools: {ios: {kind: mac, instanceTypes: [mac2-m2.metal], max: 3, drain: stop, savingsPlan: {hosts: 2, discount: 0.44}, "
+                        + QUEUE + "}}");
+        // The third host is bought late, so the retired pool still holds it long after the first two.
+        Path trace = write("jobs.csv", "queued_at,duration_seconds\n" + "2026-03-02T18:00:00Z,7200\n".repeat(8));
+
+        assertThat(Outcome.of("simulate", trace, "--config", config, "--json")
+                        .json()
+                        .get("alerts")
+                        .findValuesAsText("code"))
+                .containsExactly("unmet-demand");
+    }
 }

@@ -109,4 +109,16 @@ class VmReplayTest {
     private Path write(String name, String text) throws IOException {
         return Files.writeString(folder.resolve(name), text);
     }
+
+    @Test
+    void validateNamesTheImagesAndSimulateSaysWhenMaxCausedTheWaiting() {
+        assertThat(Outcome.of("validate", config).out())
+                .contains("2 VMs on a Mac", "ask for macos or xcode-26 or xcode-16");
+        assertThat(Outcome.of("simulate", trace, "--config", config, "--wait-cost", 100)
+                        .out())
+                .contains("reached its max of 1");
+        assertThat(Outcome.of("simulate", trace, "--config", config, "--wait-cost", 1)
+                        .out())
+                .doesNotContain("its max");
+    }
 }

@@ -379,4 +379,32 @@ class StackCommandsTest {
 
         assertThat(calls.get(1)).isNotEmpty().isEqualTo(calls.get(0));
     }
+
+    @Test
+    void statusListsTheMachinesThatReplaceAndHoldTakeAndEachNoticeOnce() {
+        stack.deployments.deploy(config("min: 2, savingsPlan: {hosts: 2, discount: 0.44, until: 2026-03-20}")
+                + "  linux: {kind: fleet, instanceTypes: [m7i.large], min: 2}\n");
+        cloud.clock.run(ofHours(1));
+
+        assertThat(cloud.instances.alive())
+                .hasSize(4)
+                .allSatisfy(machine -> assertThat(run("status").out()).containsPattern(machine.id + " +m\\S+ .* up "));
+        assertThat(run("status --json").json().at("/pools/0/decisions").findValuesAsText("text"))
+                .doesNotHaveDuplicates()
+                .anyMatch(text -> text.contains("ends on 2026-03-20"));
+    }
+
+    @Test
+    void aMistakeNamesItsOptionAndADryRunSaysThatThePoolIsPaused() {
+        stack.deployments.deploy(config("min: 1"));
+        cloud.clock.run(ofHours(1));
+        String machine = cloud.hosts.held().get(0).instance().id;
+
+        assertThat(run("scale ios -1").err()).startsWith("SIZE must be");
+        assertThat(run("hold " + machine + " --for 2h --until 2026-03-03T09:00Z")
+                        .err())
+                .contains("one of --until and --for");
+        run("pause ios");
+        assertThat(run("replace " + machine + " --dry-run").out()).contains("While the pool is paused");
+    }
 }

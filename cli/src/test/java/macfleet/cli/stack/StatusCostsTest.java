@@ -150,6 +150,7 @@ class StatusCostsTest {
         deploy("min: 1");
         assertThat(status().at("/hosts/0/state").asText()).isEqualTo("awaiting-adoption");
         assertThat(run("status").out()).contains("0 starting, 0 draining, 1 awaiting adoption");
+        assertThat(run("retire ios --dry-run").err()).contains("drain and terminate 1 machine: " + host.instance().id);
     }
 
     @Test

@@ -40,6 +40,7 @@ class TimeArgumentTest {
     @ParameterizedTest
     @CsvSource({
         "in 90 minutes,01-07T13:30",
+        "2027-10-31 02:30 +01:00,10-31T01:30",
         "tuesday 14:30,01-12T13:30",
         "thursday 14:30,01-07T13:30",
         "thursday 9:00,01-14T08:00",
@@ -52,8 +53,7 @@ class TimeArgumentTest {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {"", "tuesday", "2027-01-05", "2026-02-30 10:00", "25:00", "13pm", "14", "t 9:00", "9:00 Mars"})
+    @ValueSource(strings = {"", "tuesday", "2027-01-05", "2026-02-30 10:00", "25:00", "13pm", "14", "t 9:00"})
     void anythingElseIsRefusedWithExamples(String text) {
         assertThatThrownBy(() -> TimeArgument.past(text, NOW, BERLIN))
                 .isInstanceOf(BadInput.class)
@@ -65,5 +65,17 @@ class TimeArgumentTest {
         assertThatThrownBy(() -> TimeArgument.past("tomorrow 9:00", NOW, BERLIN))
                 .hasMessageContaining("Friday 2027-01-08 09:00 Europe/Berlin (2027-01-08 08:00 UTC)");
         assertThatThrownBy(() -> TimeArgument.future("3h ago", NOW, BERLIN)).hasMessageContaining("has passed");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "2027-03-28 02:30,does not exist in Europe/Berlin",
+        "2027-10-31 02:30,Put +02:00 or +01:00",
+        "9:00 PST,is not a time zone"
+    })
+    void aTimeThatIsNotOneInstantIsRefusedWithItsCause(String text, String cause) {
+        assertThatThrownBy(() -> TimeArgument.future(text, NOW, BERLIN))
+                .isInstanceOf(BadInput.class)
+                .hasMessageContaining(cause);
     }
 }
