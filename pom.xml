@@ -26,8 +26,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- A fixed stamp keeps the jar's hash, so a deploy that only edits the config uploads no code. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
-    <!-- The tests end before the optimizing compiler pays for itself. For long chaos runs, give -DargLine= -->
-    <argLine>-XX:TieredStopAtLevel=1</argLine>
+    <!-- As in ./macfleet, less inlining makes compiling quicker. -->
+    <argLine>-XX:+UseParallelGC -XX:FreqInlineSize=50 -XX:InlineSmallCode=500 -XX:MaxInlineLevel=4</argLine>
   </properties>
 
   <dependencyManagement>
@@ -152,7 +152,10 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <forkCount>2</forkCount>
+            <systemPropertyVariables>
+              <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
+              <junit.jupiter.execution.parallel.mode.classes.default>concurrent</junit.jupiter.execution.parallel.mode.classes.default>
+            </systemPropertyVariables>
             <!-- Tests read template.yaml, events/, examples/ and docs/ by their paths from the root. -->
             <workingDirectory>${maven.multiModuleProjectDirectory}</workingDirectory>
             <!-- No test can reach an AWS account, whatever credentials the shell holds. -->

@@ -116,9 +116,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- For the agent's tests, which ask for it. They spend much of their time waiting for scripts. -->
+          <!-- The agent's tests spend much of their time waiting for scripts. -->
           <systemPropertyVariables>
-            <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
             <junit.jupiter.execution.parallel.config.dynamic.factor>3</junit.jupiter.execution.parallel.config.dynamic.factor>
           </systemPropertyVariables>
         </configuration>

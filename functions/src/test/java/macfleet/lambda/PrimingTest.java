@@ -23,7 +23,9 @@ import macfleet.lambda.priming.StubServices;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Isolated("It replaces standard output, and counts threads")
 class PrimingTest {
     private final PrintStream out = System.out;
     private final ProxySelector proxies = ProxySelector.getDefault();

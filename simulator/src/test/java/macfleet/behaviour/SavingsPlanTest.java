@@ -52,7 +52,7 @@ class SavingsPlanTest extends StackTest {
         deploy(mac("min: 4, max: 4, monthlyBudget: 760, " + TWO_HOSTS));
         hours(2);
         assertThat(ready()).hasSize(4);
-
+        stack.eventBridge.everyNthTick = 10;
         hours(29 * 24 - 3);
 
         assertThat(ready()).hasSize(2);
@@ -97,6 +97,7 @@ class SavingsPlanTest extends StackTest {
     @Test
     void hostsThatNoJobUsesForWeeksAreReported() {
         deploy(mac("max: 5, " + TWO_HOSTS + ", " + QUEUE));
+        stack.eventBridge.everyNthTick = 10;
         for (int day = 0; day < 22; day++) {
             submit(1, ofHours(1));
             hours(24);

@@ -286,7 +286,10 @@ final class InfrastructureFaults {
     }
 
     private void startRequest(String pool, String request) {
-        stack.start("{\"pool\": \"" + pool + "\", " + request + "}");
+        // Half are sent twice at once, so that two executions race to act on them.
+        for (int copies = 1 + random.nextInt(2); copies > 0; copies--) {
+            stack.start("{\"pool\": \"" + pool + "\", " + request + "}");
+        }
     }
 
     private <T> Optional<T> any(List<T> items) {
