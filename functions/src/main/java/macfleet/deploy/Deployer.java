@@ -20,8 +20,12 @@ import macfleet.Formats;
 import macfleet.Json;
 import macfleet.aws.LaunchSpecResolver;
 import macfleet.aws.StackStatus;
+import macfleet.config.Durations;
 import macfleet.config.PoolSettings;
 import macfleet.config.PoolsFile;
+import macfleet.plan.observe.Observation;
+import macfleet.state.ManualOverride;
+import macfleet.state.Purchase;
 import macfleet.store.Deployment;
 import macfleet.store.StackState;
 import macfleet.workflow.HeldResources;
@@ -136,14 +140,24 @@ public final class Deployer {
 
     private void refuseIfHeld(String what, StackState stackState, Predicate<String> which) {
         SnapshotReader reader = SnapshotReader.read(services, stackState, null);
-        List<HeldResources> held = reader.everyPool().stream()
+        List<Observation> pools = reader.everyPool().stream()
                 .filter(which)
-                .flatMap(
-                        pool -> HeldResources.of(reader.pool(pool, false).plan().observed()).stream())
+                .map(pool -> reader.pool(pool, false).plan().observed())
+                .filter(pool -> HeldResources.of(pool).isPresent())
                 .toList();
-        if (held.isEmpty()) {
+        if (pools.isEmpty()) {
             return;
         }
+        if (pools.stream().allMatch(pool -> pool.manualMode() == ManualOverride.Mode.DISOWN)) {
+            throw new BadInput(what
+                    + " while it holds hosts or machines. EC2's listings lag, so a disowned pool is known to hold nothing about "
+                    + Durations.format(Purchase.SETTLES_IN) + " after the request. Retry then. Disowned: "
+                    + pools.stream().map(pool -> pool.settings().name()).collect(joining(", ")));
+        }
+        List<HeldResources> held = pools.stream()
+                .filter(pool -> pool.manualMode() != ManualOverride.Mode.DISOWN)
+                .flatMap(pool -> HeldResources.of(pool).stream())
+                .toList();
         List<String> ids =
                 held.stream().flatMap(remains -> remains.ids().stream()).toList();
         throw new BadInput(what

@@ -152,6 +152,9 @@ class StackCommandsTest {
         assertThat(host.tags()).containsKey(Tags.POOL);
 
         assertThat(answer("y\n", "disown ios").code()).isZero();
+        assertThatThrownBy(stack.deployments::delete)
+                .hasMessageContaining("about 12m after")
+                .hasMessageNotContaining("retire");
         cloud.clock.run(ofMinutes(30));
         assertThat(host.tags()).doesNotContainKey(Tags.POOL);
         assertThat(cloud.instances.alive()).containsExactly(host.instance());
