@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import java.util.Map;
 import macfleet.model.Tags;
 import macfleet.sim.cloud.SimImage;
+import macfleet.sim.cloud.SimInstance;
 import macfleet.state.Reason;
 import org.junit.jupiter.api.Test;
 
@@ -119,5 +120,21 @@ class SavingsPlanTest extends StackTest {
         assertThat(launched).hasSize(4);
         assertThat(allocated).hasSize(2);
         assertThat(stack.telemetry.alerts).isEmpty();
+    }
+
+    @Test
+    void aHeldMacUsesUpItsShareOfThePlanSoNoHostIsBoughtOrKeptWithoutDemand() {
+        deploy(mac("max: 5, " + TWO_HOSTS + ", " + QUEUE));
+        hours(2);
+        SimInstance held = launched.get(0);
+
+        execute("{'pool': 'ios', 'hold': '" + held.id + "', 'for': '3d'}");
+        hours(2);
+        assertThat(allocated).hasSize(2);
+
+        execute("{'pool': 'ios', 'atLeast': 2, 'for': '1h'}");
+        hours(30);
+        assertThat(allocated).hasSize(3);
+        assertThat(hosts()).hasSize(2).contains(held.host);
     }
 }

@@ -1,5 +1,8 @@
 package macfleet.plan.mac;
 
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import macfleet.Formats;
@@ -7,6 +10,7 @@ import macfleet.config.PoolSettings;
 import macfleet.model.Host;
 import macfleet.plan.observe.Observation;
 import macfleet.plan.observe.PoolHost;
+import macfleet.plan.observe.PoolMachine;
 import macfleet.policy.CostModel;
 import macfleet.policy.Recommendation;
 import macfleet.state.LaunchSpec;
@@ -24,7 +28,7 @@ final class HostCosts {
         return new CostModel(
                 settings.price(type),
                 heldRents(pool),
-                settings.committedHosts(pool.now()),
+                coveredHosts(pool, pool.now()),
                 settings.waitCostPerHour(),
                 times.boot(),
                 times.billedMinimum(type),
@@ -35,15 +39,24 @@ final class HostCosts {
     /** The Macs that cost nothing more. None is bought unless the plan would pay for its whole price, for its whole first day. */
     static Recommendation committed(Observation pool) {
         PoolSettings settings = pool.settings();
-        int keep = settings.committedHosts(pool.now());
+        int keep = coveredHosts(pool, pool.now());
         if (keep == 0) {
             return Recommendation.NOTHING;
         }
         int grow = settings.price(nextType(pool)) > settings.firstTypePrice()
                 ? 0
-                : settings.committedHosts(pool.now().plus(Host.MINIMUM_ALLOCATION));
-        String why = "the Savings Plan pays for " + Formats.count(keep, "host");
+                : coveredHosts(pool, pool.now().plus(Host.MINIMUM_ALLOCATION));
+        String why = "the Savings Plan pays for " + Formats.count(settings.committedHosts(pool.now()), "host");
         return new Recommendation(Math.min(grow, settings.max()), why, keep, why);
+    }
+
+    /** How many Macs in service the Savings Plan pays for at a time. A held Mac's host is billed, so it uses up its share. */
+    static int coveredHosts(Observation pool, Instant time) {
+        int covered = pool.settings().committedHosts(time);
+        for (PoolMachine mac : pool.machines().draining()) {
+            covered -= requireNonNull(mac.drain()).heldUntil() == null ? 0 : 1;
+        }
+        return Math.max(0, covered);
     }
 
     /** The type that a purchase would get: the first that no shortage rules out. */

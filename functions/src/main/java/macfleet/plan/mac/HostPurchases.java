@@ -78,8 +78,7 @@ final class HostPurchases {
                                 && !drain.failed()
                                 && drain.heldUntil() == null)
                         .count();
-        int floor =
-                Math.max(target.firm(), Math.min(target.grow(), pool.settings().committedHosts(pool.now())));
+        int floor = Math.max(target.firm(), Math.min(target.grow(), HostCosts.coveredHosts(pool, pool.now())));
         long forQueue = target.grow() > floor
                 ? Math.min(
                         target.grow() - macs - backSoon,
