@@ -1,6 +1,7 @@
 package macfleet.connector;
 
 import java.time.Instant;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import macfleet.connector.vms.ImagePlan;
@@ -56,6 +57,11 @@ public final class ConnectorTable {
                 .filter(pool -> value.connector(pool).isEmpty())
                 .forEach(pool -> Stream.of(pools, imagePlans, imageClaims).forEach(items -> items.delete(pool)));
         routes.update(ONLY, before -> before.isEmpty() && value.pools().isEmpty() ? null : value);
+    }
+
+    /** By label, the VM image that a new Mac of the pool pulls if the configured one fails. */
+    public Map<String, String> lastGoodImages(String pool) {
+        return imagePlans.get(pool).orElse(ImagePlan.NONE).lastGood();
     }
 
     /** Has the runner function give a machine runners again. */

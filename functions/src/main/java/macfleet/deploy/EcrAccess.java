@@ -2,10 +2,15 @@ package macfleet.deploy;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import macfleet.BadInput;
 import macfleet.config.PoolSettings;
+import macfleet.config.VmSettings;
 import software.amazon.awssdk.regions.PartitionMetadata;
 import software.amazon.awssdk.regions.Region;
 
@@ -24,17 +29,31 @@ public final class EcrAccess {
 
     private EcrAccess() {}
 
-    /** The custom resource's attributes. Throws {@link BadInput} if they would not fit in its reply. */
-    public static Map<String, String> attributes(List<PoolSettings> pools, String stackRegion) {
-        List<String> repositories = pools.stream()
-                .flatMap(pool -> pool.demand().vms().stream())
-                .flatMap(vms -> vms.images().stream())
-                .map(image -> IMAGE.matcher(image.reference()))
-                .filter(Matcher::matches)
-                .map(image -> arn(image.group("region"), image.group("account"), image.group("name")))
-                .distinct()
-                .sorted()
-                .toList();
+    /**
+     * The custom resource's attributes. Throws {@link BadInput} if they would not fit in its reply.
+     *
+     * @param lastGood a pool's fallback images by label, which may be in a repository that the config no longer names
+     */
+    public static Map<String, String> attributes(
+            List<PoolSettings> pools, Function<String, Map<String, String>> lastGood, String stackRegion) {
+        Set<String> repositories = new TreeSet<>();
+        Set<String> withFallbacks = new TreeSet<>();
+        for (PoolSettings pool : pools) {
+            pool.demand().vms().ifPresent(vms -> {
+                Map<String, String> fallbacks = lastGood.apply(pool.name());
+                for (VmSettings.Image image : vms.images()) {
+                    repository(image.reference()).ifPresent(repositories::add);
+                    repository(fallbacks.getOrDefault(image.label(), "")).ifPresent(withFallbacks::add);
+                }
+            });
+        }
+        withFallbacks.addAll(repositories);
+        // A rollback must not fail for want of room for the fallbacks.
+        return attributes(
+                String.join(",", withFallbacks).length() > LONGEST_LIST ? repositories : withFallbacks, stackRegion);
+    }
+
+    private static Map<String, String> attributes(Set<String> repositories, String stackRegion) {
         if (repositories.isEmpty()) {
             String none = arn(stackRegion, NO_ACCOUNT, "none");
             return Map.of("LoginResource", none, "Repositories", none);
@@ -46,6 +65,12 @@ public final class EcrAccess {
                     + LONGEST_LIST + ". Keep the images as tags of fewer repositories.");
         }
         return Map.of("LoginResource", "*", "Repositories", list);
+    }
+
+    private static Optional<String> repository(String reference) {
+        return Optional.of(IMAGE.matcher(reference))
+                .filter(Matcher::matches)
+                .map(image -> arn(image.group("region"), image.group("account"), image.group("name")));
     }
 
     private static String arn(String region, String account, String name) {

@@ -25,7 +25,7 @@ import macfleet.workflow.Services;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The custom resources. One stores {@code pools.yaml} and guards the stack against deletion, and two only read the file. */
+/** The custom resources. One stores {@code pools.yaml} and guards the stack against deletion, and two derive values for the template from it. */
 public final class DeployHandler implements RequestHandler<CloudFormationCustomResourceEvent, Map<String, Object>> {
     /** It never changes, since a changed id would make CloudFormation send a Delete during an update. */
     private static final String STORED = "macfleet-config";
@@ -66,7 +66,7 @@ public final class DeployHandler implements RequestHandler<CloudFormationCustomR
             if (stores) {
                 handle(event);
             } else if (!event.getRequestType().equals("Delete")) {
-                data = attributes(type);
+                data = attributes(type, event.getRequestType().equals("Update") && !services.local());
             }
         } catch (BadInput e) {
             failure = e.getMessage();
@@ -100,9 +100,12 @@ public final class DeployHandler implements RequestHandler<CloudFormationCustomR
         return response;
     }
 
-    private Map<String, String> attributes(String type) {
+    private Map<String, String> attributes(String type, boolean deployedBefore) {
         return type.equals(ECR_ACCESS)
-                ? EcrAccess.attributes(pools(), services.region())
+                ? EcrAccess.attributes(
+                        pools(),
+                        pool -> deployedBefore ? services.connectors().lastGoodImages(pool) : Map.of(),
+                        services.region())
                 : Map.of(
                         "Disabled",
                         String.valueOf(pools().stream()

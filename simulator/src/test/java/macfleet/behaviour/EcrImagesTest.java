@@ -98,4 +98,21 @@ class EcrImagesTest extends ConnectorStackTest {
                 .hasMessageContaining("20 ECR repositories");
         assertThat(mayPull).accepts(ARN + "xcode");
     }
+
+    @Test
+    void aNewMacCanFallBackToAnImageInTheRepositoryThatTheConfigHasLeft() {
+        start(config(REGISTRY + "xcode-16:1"));
+        job(ofMinutes(5));
+        runUntil(() -> ci.started() == 1 && hosts().isEmpty(), ofHours(30));
+        ci.agents().registry.missing.add(REGISTRY + "xcode-26:1");
+        deploy(config(REGISTRY + "xcode-26:1"));
+
+        SimJob job = job(ofMinutes(5));
+        runUntil(() -> job.image().equals(REGISTRY + "xcode-16:1"), ofMinutes(30));
+
+        ci.agents().registry.missing.clear();
+        hours(1);
+        deploy(config(REGISTRY + "xcode-26:2"));
+        assertThat(mayPull).accepts(ARN + "xcode-26").rejects(ARN + "xcode-16");
+    }
 }
