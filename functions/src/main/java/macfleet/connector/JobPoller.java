@@ -47,7 +47,8 @@ public record JobPoller(ConnectorTable table, CiSystems systems, Supplier<Instan
                     .filter(job -> known.containsKey(job.id()) || routes.concerns(connection, job))
                     .sorted(comparing(job -> job.status() == CiJob.Status.COMPLETED && !known.containsKey(job.id())))
                     .takeWhile(job -> clock.get().isBefore(deadline))
-                    .forEach(job -> table.jobs.recordPoll(new JobRow(connection, job), known.get(job.id()), now));
+                    .forEach(job ->
+                            table.jobs.recordPoll(new JobRow(connection, job), known.get(job.id()), routes, now));
             table.polls.put(connection, new PollStatus(now, null, refusals(routes.using(connection))));
         } catch (CiException e) {
             table.polls.put(connection, new PollStatus(last.succeededAt(), CiFailure.of(e, now), Map.of()));

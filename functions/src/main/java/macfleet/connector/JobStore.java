@@ -21,13 +21,16 @@ public final class JobStore {
     private final JsonItems<JobRow> open;
     private final JsonItems<JobRow> finished;
 
-    /** A copy of each finished row, by the hour in which it was stored. */
-    private final JsonItems<JobRow> ended;
+    /** A copy of each finished job, by the hour in which it was stored. */
+    private final JsonItems<Ended> ended;
+
+    /** A finished job, and the pools that it counted for when it ended. The config may have changed since. */
+    public record Ended(CiJob job, List<String> pools) {}
 
     JobStore(StateStore partition) {
         open = new JsonItems<>(partition, "open/", JobRow.class);
         finished = new JsonItems<>(partition, "finished/", JobRow.class);
-        ended = new JsonItems<>(partition, "ended/", JobRow.class);
+        ended = new JsonItems<>(partition, "ended/", Ended.class);
     }
 
     public List<JobRow> open() {
@@ -39,7 +42,7 @@ public final class JobStore {
     }
 
     /** The jobs whose end was stored in the clock hour of a time. */
-    public List<JobRow> endedIn(Instant hour) {
+    public List<Ended> endedIn(Instant hour) {
         return List.copyOf(ended.startingWith(hourKey(hour)).values());
     }
 
@@ -50,23 +53,24 @@ public final class JobStore {
     }
 
     /** Stores an event, which may be late or repeated, so it never puts a running job back in the queue. Tells whether an open job changed. */
-    boolean recordEvent(JobRow row, Instant now) {
+    boolean recordEvent(JobRow row, Routes routes, Instant now) {
         return record(
                 row,
+                routes,
                 now,
                 known -> known.job().status() != CiJob.Status.RUNNING
                         || row.job().status() == CiJob.Status.RUNNING);
     }
 
     /** Stores what the CI system's API has said, unless an event has changed the job since it was {@code polled}. */
-    void recordPoll(JobRow row, @Nullable JobRow polled, Instant now) {
-        record(row, now, known -> known.equals(polled));
+    void recordPoll(JobRow row, @Nullable JobRow polled, Routes routes, Instant now) {
+        record(row, routes, now, known -> known.equals(polled));
     }
 
-    private boolean record(JobRow row, Instant now, Predicate<JobRow> replaces) {
+    private boolean record(JobRow row, Routes routes, Instant now, Predicate<JobRow> replaces) {
         String key = row.key();
         if (row.job().status() == CiJob.Status.COMPLETED) {
-            recordEnd(row, now);
+            recordEnd(row, routes, now);
             return false;
         }
         // Completed is final. The row that says so expires, so a job as old as that is refused too.
@@ -85,7 +89,7 @@ public final class JobStore {
     }
 
     /** A repeated event makes the copy under the first one's hour, so that a job is in one hour only. */
-    private void recordEnd(JobRow row, Instant now) {
+    private void recordEnd(JobRow row, Routes routes, Instant now) {
         String key = row.key();
         JobRow ending = new JobRow(row.connection(), row.job(), now);
         JobRow first = finished.putExpiring(key, ending, now.plus(FINISHED_KEPT))
@@ -93,7 +97,10 @@ public final class JobStore {
                 : finished.get(key).orElse(row);
         open.delete(key);
         if (first.endStoredAt() != null) {
-            ended.putExpiring(hourKey(first.endStoredAt()) + key, first, now.plus(ENDED_KEPT));
+            ended.putExpiring(
+                    hourKey(first.endStoredAt()) + key,
+                    new Ended(first.job(), routes.poolsFor(row.connection(), first.job())),
+                    now.plus(ENDED_KEPT));
         }
     }
 

@@ -30,7 +30,7 @@ public record Webhooks(ConnectorTable table, Secrets secrets, Runnable wake) {
         if (job.isEmpty() || !routes.concerns(connection, job.get())) {
             return new HttpReply(200, "ignored");
         }
-        if (table.jobs.recordEvent(new JobRow(connection, job.get()), now)
+        if (table.jobs.recordEvent(new JobRow(connection, job.get()), routes, now)
                 && job.get().status() == CiJob.Status.QUEUED
                 && !routes.poolsFor(connection, job.get()).isEmpty()
                 && table.wakes.update(

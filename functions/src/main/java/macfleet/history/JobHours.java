@@ -19,9 +19,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import macfleet.connector.ConnectorTable;
-import macfleet.connector.JobRow;
 import macfleet.connector.JobStore;
-import macfleet.connector.Routes;
 import macfleet.model.CiJob;
 import macfleet.state.Spend;
 
@@ -47,9 +45,8 @@ public record JobHours(HistoryTable table, ConnectorTable connectors) {
             return;
         }
         Instant hour = firstUnsummed(now).orElse(due);
-        Routes routes = connectors.routes();
         for (int done = 0; done < MOST_HOURS_A_PASS && hour.isBefore(due); done++) {
-            Hour sums = sum(hour, routes);
+            Hour sums = sum(hour);
             if (!sums.pools().isEmpty()) {
                 table.saveJobs(sums);
             }
@@ -65,11 +62,8 @@ public record JobHours(HistoryTable table, ConnectorTable connectors) {
         Instant unsummed = firstUnsummed(now).orElse(end);
         List<Hour> hours = new ArrayList<>(table.jobs(month));
         hours.removeIf(hour -> !hour.start().isBefore(unsummed));
-        Routes routes = connectors.routes();
-        if (!routes.pools().isEmpty()) {
-            Stream.iterate(Collections.max(List.of(start, unsummed)), end::isAfter, hour -> hour.plus(HOUR))
-                    .forEach(hour -> hours.add(sum(hour, routes)));
-        }
+        Stream.iterate(Collections.max(List.of(start, unsummed)), end::isAfter, hour -> hour.plus(HOUR))
+                .forEach(hour -> hours.add(sum(hour)));
         return hours.stream()
                 .flatMap(hour -> hour.pools().entrySet().stream())
                 .collect(groupingBy(
@@ -81,12 +75,12 @@ public record JobHours(HistoryTable table, ConnectorTable connectors) {
         return table.summedUntil().map(hour -> Collections.max(List.of(hour, oldest)));
     }
 
-    private Hour sum(Instant hour, Routes routes) {
+    private Hour sum(Instant hour) {
         Map<String, List<CiJob>> byPool = new HashMap<>();
-        for (JobRow row : connectors.jobs.endedIn(hour)) {
-            routes.poolsFor(row.connection(), row.job())
+        for (JobStore.Ended ended : connectors.jobs.endedIn(hour)) {
+            ended.pools()
                     .forEach(pool -> byPool.computeIfAbsent(pool, name -> new ArrayList<>())
-                            .add(row.job()));
+                            .add(ended.job()));
         }
         Map<String, JobTotals> totals = new TreeMap<>();
         byPool.forEach((pool, jobs) -> totals.put(pool, JobTotals.of(jobs, MOST_PROJECTS / byPool.size())));

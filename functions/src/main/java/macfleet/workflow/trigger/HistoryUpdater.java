@@ -26,9 +26,8 @@ record HistoryUpdater(Services services, StackState stackState) {
                     recorder.close(pool);
                 }
             }
-            if (deployment.pools().stream().anyMatch(pool -> pool.connector().isPresent())) {
-                new JobHours(services.history(), services.connectors()).sumEndedHours(services.now());
-            }
+            // Also without a connector, since the last one may have been removed within the hour.
+            new JobHours(services.history(), services.connectors()).sumEndedHours(services.now());
         } catch (RuntimeException e) {
             services.telemetry().error("", e);
         }
