@@ -103,12 +103,15 @@ class EcrImagesTest extends ConnectorStackTest {
     void aNewMacCanFallBackToAnImageInTheRepositoryThatTheConfigHasLeft() {
         start(config(REGISTRY + "xcode-16:1"));
         job(ofMinutes(5));
-        runUntil(() -> ci.started() == 1 && hosts().isEmpty(), ofHours(30));
+        runUntil(() -> ci.started() == 1, ofMinutes(30));
+        minutes(10);
+        execute("{'pool': 'ios', 'replace': '" + launched.get(0).id + "'}");
+        runUntil(() -> machines().isEmpty(), ofMinutes(30));
         ci.agents().registry.missing.add(REGISTRY + "xcode-26:1");
         deploy(config(REGISTRY + "xcode-26:1"));
 
         SimJob job = job(ofMinutes(5));
-        runUntil(() -> job.image().equals(REGISTRY + "xcode-16:1"), ofMinutes(30));
+        runUntil(() -> job.image().equals(REGISTRY + "xcode-16:1"), ofHours(3));
 
         ci.agents().registry.missing.clear();
         hours(1);
