@@ -35,6 +35,10 @@ public record LockedPlan(
         return new LockedPlan(plan, planned, time, settings, target, actions, notes, report, changed);
     }
 
+    LockedPlan with(List<Action> newActions) {
+        return new LockedPlan(plan, planned, expires, settings, target, newActions, notes, report, changed);
+    }
+
     public LockedPlan reporting(Decision decision, boolean change) {
         List<Decision> longer =
                 Stream.concat(report.stream(), Stream.of(decision)).toList();

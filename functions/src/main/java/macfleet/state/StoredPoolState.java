@@ -6,9 +6,15 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** {@link PoolState} as the state table holds it. These keys never change, and those from {@code metricFaults} on may be absent. */
+/**
+ * {@link PoolState} as the state table holds it. These keys never change, and those from {@code metricFaults} on may be absent.
+ *
+ * @param newerActions those of {@code work} that version 0.1.0 cannot parse. It ignores this key, so a failed upgrade can roll back
+ */
 record StoredPoolState(
         @Nullable LockedPlan work,
         @Nullable Preflight preflight,
@@ -36,14 +42,23 @@ record StoredPoolState(
         @Nullable List<Decision> unsentAlerts,
         @Nullable LearnedTimes times,
         @Nullable List<Instant> wouldHold,
-        @Nullable List<String> emptying) {
+        @Nullable List<String> emptying,
+        @Nullable List<Action> newerActions) {
+
+    private static final Set<Class<? extends Action>> NEWER_ACTIONS =
+            Set.of(Action.CheckDrain.class, Action.CancelDrain.class, Action.ResendAlerts.class);
 
     static StoredPoolState of(PoolState state) {
         Purchases bought = state.purchases();
         DemandState demand = state.demand();
         Monitoring monitoring = state.monitoring();
+        LockedPlan lock = state.lock();
+        Predicate<Action> newer = action -> NEWER_ACTIONS.contains(action.getClass());
         return new StoredPoolState(
-                state.lock(),
+                lock == null
+                        ? null
+                        : lock.with(
+                                lock.actions().stream().filter(newer.negate()).toList()),
                 state.preflight(),
                 monitoring.spend(),
                 demand.idle(),
@@ -69,12 +84,16 @@ record StoredPoolState(
                 monitoring.alerts().unsent(),
                 state.times(),
                 demand.wouldHold(),
-                demand.emptying().stream().sorted().toList());
+                demand.emptying().stream().sorted().toList(),
+                lock == null ? null : lock.actions().stream().filter(newer).toList());
     }
 
     PoolState state() {
         return new PoolState(
-                work,
+                work == null || newerActions == null
+                        ? work
+                        : work.with(Stream.concat(work.actions().stream(), newerActions.stream())
+                                .toList()),
                 preflight,
                 trust,
                 new Purchases(ordersPlaced, Maps.copyOf(purchases), List.copyOf(doubts), firstGroupLaunch, hostGroup),
