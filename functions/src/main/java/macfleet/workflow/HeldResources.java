@@ -2,6 +2,7 @@ package macfleet.workflow;
 
 import static java.util.stream.Collectors.toSet;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -17,17 +18,21 @@ import macfleet.state.Purchase;
 
 /** What a pool still holds, or may hold: the resources that deleting it or its stack would orphan. */
 public record HeldResources(String pool, List<String> ids, Instant goneBy) {
+    private static final Duration NEXT_PASS = Duration.ofMinutes(1);
+
     public static Optional<HeldResources> of(Observation pool) {
         if (pool.settings().observe() && pool.boughtByMacfleet().isEmpty()) {
             return Optional.empty();
         }
         Instant now = pool.now();
         Set<String> ids = new TreeSet<>();
-        Instant goneBy = now.plus(Purchase.SETTLES_IN);
+        boolean disowned = pool.manualMode() == ManualOverride.Mode.DISOWN;
+        Instant lastChange = disowned ? pool.snapshot().demand().override().at().plus(NEXT_PASS) : now;
+        Instant goneBy = Collections.max(List.of(lastChange.plus(Purchase.SETTLES_IN), now.plus(NEXT_PASS)));
         for (PoolHost host : pool.hosts().all()) {
             ids.add(host.id());
             Instant scrubbed = host.use() == PoolHost.Use.EMPTY ? now : now.plus(host.scrub());
-            goneBy = host.ec2().keep() || pool.manualMode() == ManualOverride.Mode.DISOWN
+            goneBy = host.ec2().keep() || disowned
                     ? goneBy
                     : Collections.max(List.of(goneBy, scrubbed, host.ec2().releasableAt()));
         }
@@ -43,7 +48,7 @@ public record HeldResources(String pool, List<String> ids, Instant goneBy) {
             purchase.made().keySet().stream().filter(id -> !listed.contains(id)).forEach(ids::add);
         }
         pool.state().purchases().unconfirmedLaunches().forEach(launch -> ids.add("purchase " + launch.token()));
-        if (pool.manualMode() == ManualOverride.Mode.DISOWN) {
+        if (disowned) {
             // A listing that lags may show them as the pool's again, and the request must still be there then.
             ids.addAll(pool.state().hosts().keySet());
             pool.state().machines().byId().forEach((id, record) -> {

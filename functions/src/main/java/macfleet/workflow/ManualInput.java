@@ -157,8 +157,11 @@ public record ManualInput(@Nullable String pool, @Nullable ManualRequest request
         } catch (BadInput e) {
             throw new BadInput("\"for\": " + e.getMessage());
         }
-        if (span.isZero() || span.compareTo(LONGEST_SPAN) > 0) {
-            throw new BadInput("\"for\" must be more than nothing and at most 366d; for a lasting floor, set min");
+        if (span.isZero()) {
+            throw new BadInput("\"for\" must be more than nothing");
+        }
+        if (span.compareTo(LONGEST_SPAN) > 0 && !input.has("hold")) {
+            throw new BadInput("\"for\" must be at most 366d; for a lasting floor, set min");
         }
         return span;
     }

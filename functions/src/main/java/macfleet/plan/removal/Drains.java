@@ -105,17 +105,14 @@ public final class Drains {
                                 ? failed
                                 : failed.because(removal.cause(), removal.reboot(), removal.why()));
             } else if (!hasStarted && removal.cause() != Drain.Cause.INTERRUPTED) {
+                Instant from = machine.record()
+                        .startedAt()
+                        .plus(pool.settings().timings().drainAfter());
+                String when = machine.cameUp() ? "from " + Formats.time(from) : "once it has finished starting";
                 plan.note(
                         Reason.NOT_YET,
-                        machine.id() + " is not needed, and is drained "
-                                + (machine.cameUp()
-                                        ? "from "
-                                                + Formats.time(machine.record()
-                                                        .startedAt()
-                                                        .plus(pool.settings()
-                                                                .timings()
-                                                                .drainAfter()))
-                                        : "once it has finished starting"));
+                        machine.id() + " is drained " + when + ": "
+                                + removal.why().text());
             } else if (started++ < MOST_AT_ONCE) {
                 drains.put(machine.id(), Drain.of(removal.cause(), removal.reboot(), removal.why(), pool.now()));
             }

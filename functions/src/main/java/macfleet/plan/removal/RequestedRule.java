@@ -1,9 +1,12 @@
 package macfleet.plan.removal;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import macfleet.Formats;
 import macfleet.plan.decide.Budget;
 import macfleet.plan.decide.PlanBuilder;
 import macfleet.plan.decide.Removal;
@@ -30,7 +33,9 @@ final class RequestedRule implements RemovalRule {
                                         Drain.Cause.ROLLOUT,
                                         Reason.MANUAL,
                                         request.holds(context.pool().now())
-                                                ? "it is to be held"
+                                                ? "it is held until "
+                                                        + Formats.time(requireNonNull(request.heldUntil()))
+                                                        + ", and then replaced"
                                                 : "it is to be replaced")))
                         .toList();
     }

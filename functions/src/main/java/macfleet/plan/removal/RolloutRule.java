@@ -51,7 +51,7 @@ final class RolloutRule implements RemovalRule {
                 pool.supply().ready() + held < target.firm() || pool.supply().serving() + held < target.grow();
         boolean awaitingCanary =
                 !breaker.proven() && pool.machines().live().stream().anyMatch(machine -> machine.canary(breaker));
-        int batch = batch(context, left, plan);
+        int batch = batch(context, left, poolIsShort || awaitingCanary, plan);
         return poolIsShort || awaitingCanary
                 ? List.of()
                 : context.nextBatch(
@@ -70,7 +70,7 @@ final class RolloutRule implements RemovalRule {
     }
 
     /** Before a booked floor and in its first day, and in the pool's busy hours, only machines that it can spare are taken. */
-    private static int batch(RemovalContext context, Decision left, PlanBuilder plan) {
+    private static int batch(RemovalContext context, Decision left, boolean awaitsMachines, PlanBuilder plan) {
         Observation pool = context.pool();
         Duration away = pool.settings().timings().replacement();
         int booked = pool.snapshot().demand().override().bookings().stream()
@@ -101,11 +101,9 @@ final class RolloutRule implements RemovalRule {
         int batch = Math.min(
                 context.rolloutBatch(),
                 needed == 0 ? Integer.MAX_VALUE : Math.max(0, pool.supply().serving() - needed));
-        plan.note(
-                batch > 0
-                        ? left
-                        : left.withText(left.text() + ", waiting for "
-                                + (needed == booked ? "a booked floor to pass" : "quiet hours")));
+        String awaited =
+                batch > 0 ? "new machines to come up" : needed == booked ? "a booked floor to pass" : "quiet hours";
+        plan.note(batch > 0 && !awaitsMachines ? left : left.withText(left.text() + ", waiting for " + awaited));
         return batch;
     }
 }
