@@ -153,6 +153,8 @@
           <version>3.6.1</version>
           <configuration>
             <systemPropertyVariables>
+              <!-- Otherwise each reply of a stand-in server waits 40 ms for an acknowledgement. -->
+              <sun.net.httpserver.nodelay>true</sun.net.httpserver.nodelay>
               <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
               <junit.jupiter.execution.parallel.mode.classes.default>concurrent</junit.jupiter.execution.parallel.mode.classes.default>
             </systemPropertyVariables>

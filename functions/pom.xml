@@ -116,6 +116,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- These tests end before the optimizing compiler pays for itself. -->
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <!-- The agent's tests spend much of their time waiting for scripts. -->
           <systemPropertyVariables>
             <junit.jupiter.execution.parallel.config.dynamic.factor>3</junit.jupiter.execution.parallel.config.dynamic.factor>

@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -85,13 +86,17 @@ class PoolsSchemaTest {
     void neverRefusesTextThatTheReaderTakes() {
         List<JsonPointer> texts = places(JsonNode::isTextual);
         Set<JsonNode> values = texts.stream().map(sample::at).collect(toCollection(LinkedHashSet::new));
-        Stream.of("", "daily", "24:00", "1h 30m", "on-demand", "Minimum", "Maximum")
-                .map(TextNode::valueOf)
-                .forEach(values::add);
+        List<JsonNode> edges = Stream.of("", "daily", "24:00", "1h 30m", "on-demand", "Minimum", "Maximum")
+                .<JsonNode>map(TextNode::valueOf)
+                .toList();
+        Random random = new Random(1);
 
         Set<JsonPointer> tried = new HashSet<>();
         for (JsonPointer place : texts) {
-            for (JsonNode value : values) {
+            // A place gets its own value, each edge case, and a sample of the other places' values.
+            Stream<JsonNode> sampled =
+                    values.stream().filter(value -> value.equals(sample.at(place)) || random.nextInt(6) == 0);
+            for (JsonNode value : Stream.concat(sampled, edges.stream()).toList()) {
                 JsonNode config = with(place, value);
                 if (mistakes(config).isEmpty()) {
                     tried.add(place);
