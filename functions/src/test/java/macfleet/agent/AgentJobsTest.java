@@ -29,6 +29,7 @@ class AgentJobsTest extends AgentFixture {
         ProcessHandle leftOver = machine.processes("left-over").get(0);
         machine.finishJob();
         machine.awaitEvent("listening", 2);
+        awaitReport("runner", "listening");
         assertThat(machine.processes("left-over")).doesNotContain(leftOver);
 
         machine.assignJob();
@@ -186,7 +187,7 @@ class AgentJobsTest extends AgentFixture {
         assertThat(endpoint.lastReport()).containsEntry("runner", "busy");
         machine.finishJob();
         machine.awaitEvent("listening", 2);
-
+        awaitReport("runner", "listening");
         assertThat(machine.processes("left-over")).isEmpty();
         assertThat(machine.path("opt/macfleet/job/left-over-file")).doesNotExist();
     }
