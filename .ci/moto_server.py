@@ -1,7 +1,7 @@
 """Usage: moto_server.py PORT
 
 Runs moto on loopback with its Step Functions engine on, and with what it lacks patched in.
-The engine sends its Lambda calls to MOTO_PORT. docs/testing-with-moto.md lists the patches.
+The engine sends its Lambda calls to MOTO_PORT.
 """
 
 import copy
