@@ -7,7 +7,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import org.apache.commons.lang3.StringUtils;
 
-/** Numbers and times as they appear in sentences. */
+/** Numbers and times as they appear in output. */
 public final class Formats {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm 'UTC'", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -23,6 +23,11 @@ public final class Formats {
 
     public static String dollars(double amount) {
         return DOLLARS.get().format(amount);
+    }
+
+    /** A figure as JSON and CSV give it, and so dollars to the cent. */
+    public static double hundredths(double value) {
+        return Math.round(value * 100) / 100.0;
     }
 
     public static String time(Instant time) {

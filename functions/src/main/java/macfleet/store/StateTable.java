@@ -112,10 +112,6 @@ public final class StateTable {
         models.update(pool, before -> model);
     }
 
-    public DecisionLog journal(String pool) {
-        return journals.get(pool).orElse(DecisionLog.EMPTY);
-    }
-
     /** By pool, with one query. */
     public Map<String, DecisionLog> journals() {
         return journals.all();

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import macfleet.Formats;
 import macfleet.plan.decide.AssumedPrices;
 import macfleet.plan.decide.Plan;
 import macfleet.state.Decision;
@@ -52,7 +53,7 @@ public record PoolReport(
     /** A plan that is not carried out. */
     public static PoolReport planned(Plan plan) {
         List<Decision> decisions = new ArrayList<>(plan.decisions());
-        double committed = Math.round(plan.committed() * 100) / 100.0;
+        double committed = Formats.hundredths(plan.committed());
         if (committed > 0
                 && plan.settings().pricesFrom() != null
                 && priceNote(decisions).isEmpty()) {

@@ -147,7 +147,7 @@ class FailedReadTest extends StackTest {
         minutes(5);
         cloud.capacity.hostQuota = 1;
         hours(2);
-        assertThat(stack.operator().table().journal("ios").entries())
+        assertThat(stack.operator().table().journals().get("ios").entries())
                 .extracting(DecisionLog.Entry::text)
                 .anyMatch(text -> text.contains("SNS refused"))
                 .anyMatch(text -> text.contains("Service Quotas"));

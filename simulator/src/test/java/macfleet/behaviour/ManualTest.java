@@ -149,7 +149,7 @@ class ManualTest extends StackTest {
         minutes(5);
 
         assertThat(machines()).isEmpty();
-        assertThat(stack.operator().table().journal("linux").entries())
+        assertThat(stack.operator().table().journals().get("linux").entries())
                 .extracting(DecisionLog.Entry::text)
                 .contains("asked by hand: paused", "asked by hand: resumed");
     }

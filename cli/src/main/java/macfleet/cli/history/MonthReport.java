@@ -37,8 +37,8 @@ public record MonthReport(YearMonth month, boolean complete, double bill, double
         return new MonthReport(
                 month,
                 month.isBefore(YearMonth.from(now.atOffset(ZoneOffset.UTC))),
-                PoolMonth.hundredths(pools.stream().mapToDouble(PoolMonth::bill).sum()),
-                PoolMonth.hundredths(
+                Formats.hundredths(pools.stream().mapToDouble(PoolMonth::bill).sum()),
+                Formats.hundredths(
                         pools.stream().mapToDouble(PoolMonth::volumes).sum()),
                 pools);
     }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import macfleet.Formats;
 import macfleet.history.JobTotals;
 import macfleet.history.Usage;
 import macfleet.history.UsageDay;
@@ -75,23 +76,24 @@ public record PoolMonth(
             byDay.merge(LocalDate.ofInstant(day.from(), ZoneOffset.UTC), day.bill(), Double::sum);
         }
         double bill = days.stream().mapToDouble(UsageDay::bill).sum();
-        byDay.replaceAll((date, dollars) -> hundredths(dollars));
+        byDay.replaceAll((date, dollars) -> Formats.hundredths(dollars));
         return new PoolMonth(
                 days.get(0).pool(),
                 days.get(0).from(),
                 days.get(days.size() - 1).until(),
-                hundredths(usage.hours()),
-                hundredths(days.stream().mapToDouble(UsageDay::estimatedHours).sum()),
-                hundredths(usage.hostHours()),
-                hundredths(usage.keptHours()),
-                hundredths(usage.spotHours()),
-                hundredths(usage.reservedHours()),
-                hundredths(usage.idleReservedHours()),
-                hundredths(bill),
-                hundredths(usage.volumes()),
+                Formats.hundredths(usage.hours()),
+                Formats.hundredths(
+                        days.stream().mapToDouble(UsageDay::estimatedHours).sum()),
+                Formats.hundredths(usage.hostHours()),
+                Formats.hundredths(usage.keptHours()),
+                Formats.hundredths(usage.spotHours()),
+                Formats.hundredths(usage.reservedHours()),
+                Formats.hundredths(usage.idleReservedHours()),
+                Formats.hundredths(bill),
+                Formats.hundredths(usage.volumes()),
                 usage.coverable() > 0 ? savingsPlan(usage, bill) : null,
                 usage.countedSlotHours() > 0 ? share(usage.busySlotHours() / usage.countedSlotHours()) : null,
-                usage.queueCountedHours() > 0 ? hundredths(usage.queuedJobHours()) : null,
+                usage.queueCountedHours() > 0 ? Formats.hundredths(usage.queuedJobHours()) : null,
                 jobs == null || jobs.total().jobs() == 0 ? null : shareOut(jobs, bill, usage.slotHours()),
                 pricing.pricesFrom(),
                 pricing.unpriced(),
@@ -123,10 +125,6 @@ public record PoolMonth(
         return caveats;
     }
 
-    static double hundredths(double value) {
-        return Math.round(value * 100) / 100.0;
-    }
-
     private static double share(double value) {
         return Math.round(value * 10_000) / 10_000.0;
     }
@@ -135,10 +133,10 @@ public record PoolMonth(
         double covered = Math.max(0, usage.commitment() + usage.onDemand() - bill);
         double used = Math.min(1, covered / usage.coverable());
         return new SavingsPlanUse(
-                hundredths(usage.commitment()),
-                hundredths(covered),
+                Formats.hundredths(usage.commitment()),
+                Formats.hundredths(covered),
                 share(used),
-                hundredths(usage.commitment() * (1 - used)));
+                Formats.hundredths(usage.commitment() * (1 - used)));
     }
 
     /** Each job pays the month's average price of a slot. It is the running total that is rounded, so that no cent is lost. */
@@ -155,13 +153,13 @@ public record PoolMonth(
         for (Map.Entry<String, JobTotals.Project> entry : longestFirst) {
             JobTotals.Project project = entry.getValue();
             seconds += project.runSeconds();
-            double upToThis = hundredths(Math.min(bill, perSecond * seconds));
+            double upToThis = Formats.hundredths(Math.min(bill, perSecond * seconds));
             projects.add(new ProjectCost(
                     entry.getKey(),
                     project.jobs(),
-                    hundredths(project.runSeconds() / 3600.0),
+                    Formats.hundredths(project.runSeconds() / 3600.0),
                     project.waitSeconds() / project.jobs(),
-                    hundredths(upToThis - charged)));
+                    Formats.hundredths(upToThis - charged)));
             charged = upToThis;
         }
         return new Jobs(
@@ -169,6 +167,6 @@ public record PoolMonth(
                 total.waitSeconds() / total.jobs(),
                 jobs.waitPercentile(0.95),
                 projects,
-                hundredths(hundredths(bill) - charged));
+                Formats.hundredths(Formats.hundredths(bill) - charged));
     }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
 import macfleet.BadInput;
+import macfleet.Formats;
 import macfleet.backtest.Scenario;
 import macfleet.backtest.baselines.Comparison;
 import macfleet.backtest.baselines.ComparisonOptions;
@@ -90,12 +91,12 @@ public final class CompareCommand implements Runnable {
             runs.get(0)
                     .put(
                             "commitmentPerHour",
-                            RunSummary.round(pool.savingsPlan().orElseThrow().perHour(pool.firstTypePrice())))
+                            Formats.hundredths(pool.savingsPlan().orElseThrow().perHour(pool.firstTypePrice())))
                     .putObject("halfLoad")
-                    .put("total", RunSummary.round(half.committed().total()))
-                    .put("bill", RunSummary.round(half.committed().bill()))
-                    .put("onDemandTotal", RunSummary.round(half.onDemand().total()))
-                    .put("onDemandBill", RunSummary.round(half.onDemand().bill()));
+                    .put("total", Formats.hundredths(half.committed().total()))
+                    .put("bill", Formats.hundredths(half.committed().bill()))
+                    .put("onDemandTotal", Formats.hundredths(half.onDemand().total()))
+                    .put("onDemandBill", Formats.hundredths(half.onDemand().bill()));
         }
         return runs;
     }

@@ -30,11 +30,11 @@ final class RunSummary {
         ObjectNode json = Json.MAPPER
                 .createObjectNode()
                 .put("policy", run.policy())
-                .put("total", round(score.total()))
-                .put("bill", round(score.bill()))
-                .put("volumes", round(score.volumes()))
-                .put("waitHours", round(score.waitHours()))
-                .put("p95Minutes", round(score.p95Minutes()))
+                .put("total", Formats.hundredths(score.total()))
+                .put("bill", Formats.hundredths(score.bill()))
+                .put("volumes", Formats.hundredths(score.volumes()))
+                .put("waitHours", Formats.hundredths(score.waitHours()))
+                .put("p95Minutes", Formats.hundredths(score.p95Minutes()))
                 .put("allocations", score.allocations())
                 .put("launches", score.launches())
                 .put("peakHosts", score.peakHosts())
@@ -96,10 +96,6 @@ final class RunSummary {
 
     static String tenths(double number) {
         return String.format(Locale.ROOT, "%,.1f", number);
-    }
-
-    static double round(double number) {
-        return Math.round(number * 100) / 100.0;
     }
 
     static void line(Terminal terminal, String name, double dollars, String detail) {

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import macfleet.Formats;
 import macfleet.backtest.Scenario;
 import macfleet.backtest.Simulation;
 import macfleet.backtest.history.Trace;
@@ -72,7 +73,7 @@ public final class SimulateCommand implements Runnable {
                                     .put("code", code)));
             if (pool.kind() == PoolKind.FLEET) {
                 ObjectNode parts = json.putObject("billByPurchase");
-                result.bill().forEach((part, dollars) -> parts.put(part, RunSummary.round(dollars)));
+                result.bill().forEach((part, dollars) -> parts.put(part, Formats.hundredths(dollars)));
             }
             vms.sentences().forEach(sentence -> terminal.err().println("Note: " + sentence));
             terminal.json(json);

@@ -38,7 +38,7 @@ record VmSummary(PoolSettings pool, Scenario scenario, Trace history) {
         }
         boolean inVms = !WITHOUT_VMS.contains(run.policy());
         return json.put("vmSlowdown", inVms ? scenario.vmSlowdown() : 1)
-                .put("extraRunningHours", inVms ? RunSummary.round(extraHours()) : 0);
+                .put("extraRunningHours", inVms ? Formats.hundredths(extraHours()) : 0);
     }
 
     private double extraHours() {

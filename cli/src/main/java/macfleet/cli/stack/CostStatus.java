@@ -5,6 +5,7 @@ import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import macfleet.Formats;
 import macfleet.config.MacTypes;
 import macfleet.config.PoolSettings;
 import macfleet.config.VolumePrices;
@@ -87,7 +88,7 @@ final class CostStatus {
                             savings.hosts(),
                             ended ? 0 : covered,
                             ended ? 0 : rate(savings.perHour(pool.firstTypePrice())),
-                            cents(plan.spend().commitment().unused()),
+                            Formats.hundredths(plan.spend().commitment().unused()),
                             savings.until(),
                             ended);
                 })
@@ -100,11 +101,7 @@ final class CostStatus {
         Instant billedFrom = host.allocatedAt().plus(held.record().unbilledBy(now));
         double coveredHours =
                 coveredShares(hosts).getOrDefault(host.id(), 0.0) * plan.hoursUnderSavingsPlan(billedFrom, now);
-        return cents(pool.price(host.type()) * Math.max(0, Spend.hours(billedFrom, now) - coveredHours));
-    }
-
-    static double cents(double dollars) {
-        return Math.round(dollars * 100) / 100.0;
+        return Formats.hundredths(pool.price(host.type()) * Math.max(0, Spend.hours(billedFrom, now) - coveredHours));
     }
 
     /** How much of each host the Savings Plan pays for, from 0 to 1. AWS ties it to no host, so the oldest get it. */

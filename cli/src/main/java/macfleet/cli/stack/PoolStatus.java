@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import macfleet.Formats;
 import macfleet.config.DemandSettings;
 import macfleet.config.PoolKind;
 import macfleet.config.PoolSettings;
@@ -136,7 +137,7 @@ record PoolStatus(
                         - MachineInventory.units(plan.observed().machines().onHold()),
                 adoptable,
                 pool.max(),
-                CostStatus.cents(plan.spent()),
+                Formats.hundredths(plan.spent()),
                 pool.monthlyBudget(),
                 pool.pricesFrom(),
                 pool.unpriced(),
@@ -201,7 +202,7 @@ record PoolStatus(
                 held.add(new HeldMachine(
                         machine.id(),
                         until,
-                        CostStatus.cents(
+                        Formats.hundredths(
                                 plan.settings().price(machine.ec2().type()) * Spend.hours(request.at(), until))));
             }
         }

@@ -100,7 +100,7 @@ final class ScaleCommand extends PoolRequestCommand {
         if (!settings.unpriced().isEmpty()) {
             return ", at a price that the config does not give.";
         }
-        double dollars = CostStatus.cents(plan.firstDayCost(hosts * settings.dearestUnitPrice()));
+        double dollars = Formats.hundredths(plan.firstDayCost(hosts * settings.dearestUnitPrice()));
         boolean committed = settings.committedHosts(plan.observed().now()) > 0;
         if (committed && dollars == 0) {
             return ", which the Savings Plan covers, so they cost nothing more.";

@@ -88,6 +88,7 @@ class HtmlReportTest {
                 1,
                 Duration.ofMinutes(10),
                 Duration.ofMinutes(110),
+                Duration.ZERO,
                 Duration.ZERO);
         assertThat(Baselines.tuned(TWO_JOBS, limits, Runnable::run, progress -> {}))
                 .isNotEmpty()

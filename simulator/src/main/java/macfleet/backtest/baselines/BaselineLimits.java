@@ -23,19 +23,6 @@ public record BaselineLimits(
         Duration metricDelay,
         Duration turnaround) {
 
-    /** For jobs that run on the Mac itself. */
-    public BaselineLimits(
-            PriceTerms prices,
-            double waitCostPerHour,
-            int min,
-            int max,
-            int jobsPerMachine,
-            Duration boot,
-            Duration scrub,
-            Duration metricDelay) {
-        this(prices, waitCostPerHour, min, max, jobsPerMachine, boot, scrub, metricDelay, Duration.ZERO);
-    }
-
     /** For jobs that each get a new VM. */
     BaselineLimits with(VmSettings vms) {
         return new BaselineLimits(

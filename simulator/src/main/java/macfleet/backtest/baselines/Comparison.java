@@ -94,7 +94,8 @@ public final class Comparison {
                 vms.isPresent() ? 1 : given.demand().jobsPerMachine(),
                 requireNonNullElse(scenario.boot(), new AwsBehaviour().macBoot),
                 scenario.scrub(),
-                scenario.metricDelay());
+                scenario.metricDelay(),
+                Duration.ZERO);
         List<Run> runs = new ArrayList<>(Baselines.tuned(
                 scenario.jobsIn(given, trace), vms.map(limits::with).orElse(limits), threads, progressFrom0To1));
         if (options.todayMacs() != null) {
