@@ -872,6 +872,7 @@ Resources:
         AllocateFunction: !Ref AllocateFunction.Alias
         LaunchMacsFunction: !Ref LaunchMacsFunction.Alias
         LaunchFleetFunction: !Ref LaunchFleetFunction.Alias
+        RunnerFunction: !Ref RunnerFunction.Alias
         DrainFunction: !Ref DrainFunction.Alias
         TerminateFunction: !Ref TerminateFunction.Alias
         ReleaseFunction: !Ref ReleaseFunction.Alias
@@ -888,6 +889,7 @@ Resources:
                 - !Ref AllocateFunction.Alias
                 - !Ref LaunchMacsFunction.Alias
                 - !Ref LaunchFleetFunction.Alias
+                - !Ref RunnerFunction.Alias
                 - !Ref DrainFunction.Alias
                 - !Ref TerminateFunction.Alias
                 - !Ref ReleaseFunction.Alias

@@ -4,10 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Cuts a list to the size that one call takes. */
-final class Batches {
+public final class Batches {
     private Batches() {}
 
-    static <T> List<List<T>> of(List<T> items, int size) {
+    public static <T> List<List<T>> of(List<T> items, int size) {
         List<List<T>> batches = new ArrayList<>();
         for (int from = 0; from < items.size(); from += size) {
             batches.add(items.subList(from, Math.min(items.size(), from + size)));

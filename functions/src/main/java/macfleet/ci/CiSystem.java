@@ -25,10 +25,17 @@ public interface CiSystem<S extends ConnectorSettings> {
     /** The API that the pool's runners call, which each new machine checks that it can reach. It makes no call. */
     String runnersUrl(S pool);
 
-    /** Registers a runner that takes one job. {@code platform} is {@code osx} or {@code linux}, a dash, and {@code arm64} or {@code x64}. */
-    RunnerCredential createRunner(S pool, String name, String platform);
+    /** Registers a runner that takes one job. */
+    RunnerCredential createRunner(S pool, String name);
 
-    /** What {@link #createRunner} would have the machine download. It is cached, and registers nothing. */
+    /** The CI system's limit on calls to {@link #createRunner}, if a burst of machines can reach it. It makes no call. */
+    default Optional<RateLimit> createRunnerLimit(S pool) {
+        return Optional.empty();
+    }
+
+    /**
+     * What a machine downloads to start a runner. It is cached. {@code platform} is {@code osx} or {@code linux}, a dash, and {@code arm64} or {@code x64}.
+     */
     RunnerArchive runnerArchive(S pool, String platform);
 
     /** Whether macfleet chooses each runner's job, with {@link #assignJob}. Otherwise a runner listens, and the CI system chooses. */
@@ -44,8 +51,10 @@ public interface CiSystem<S extends ConnectorSettings> {
         return Optional.empty();
     }
 
-    /** The limit that a burst of machines meets: on {@link #assignJob} if it {@link #assignsJobs}, and otherwise on {@link #createRunner}. */
-    Optional<RateLimit> burstLimit(S pool);
+    /** The CI system's limit on calls to {@link #assignJob}. It makes no call. */
+    default Optional<RateLimit> assignJobLimit(S pool) {
+        return Optional.empty();
+    }
 
     /**
      * Whether the last answers showed a rate limit nearly used up, so that optional calls should wait. It makes no

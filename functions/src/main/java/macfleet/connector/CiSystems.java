@@ -29,20 +29,15 @@ public final class CiSystems {
     @SuppressWarnings(
             "unchecked") // A connection's name starts with its system's, so all its pools have one type of settings.
     public <S extends ConnectorSettings> CiSystem<S> of(S settings) {
-        return (CiSystem<S>) made.computeIfAbsent(settings.connection(), connection -> {
-            CiProvider<S> provider = CiProvider.of(settings);
-            return provider.connect(
-                    settings,
-                    () -> credentials(provider.name(), connection),
-                    new TableConnectionStore(table.get(), connection),
-                    http,
-                    now);
-        });
+        return (CiSystem<S>) made.computeIfAbsent(settings.connection(), connection -> CiProvider.of(settings).connect(
+                    settings, () -> credentials(settings), new TableConnectionStore(table.get(), connection), http, now));
     }
 
-    private String credentials(String system, String connection) {
+    /** The stored secret of a pool's connection, such as a GitHub App's key. */
+    public String credentials(ConnectorSettings settings) {
+        String connection = settings.connection();
         return secrets.get(Secrets.credentials(connection))
                 .orElseThrow(() -> CiException.ofCredentials(
-                        "The credentials of " + connection + " are missing. Run `macfleet connect " + system + "`."));
+                        "The credentials of " + connection + " are missing. Run `macfleet connect " + CiProvider.of(settings).name() + "`."));
     }
 }

@@ -1,5 +1,7 @@
 package macfleet.connector;
 
+import macfleet.state.runner.PreregisteredRunner;
+
 import static java.util.Objects.requireNonNull;
 
 import java.time.Instant;
@@ -37,6 +39,9 @@ public final class ConnectorTable {
     public final Wakeups wakeups;
     public final JsonItems<AgentAccess> access;
     public final JsonItems<SlotRecord> reports;
+
+    /** By instance id. */
+    public final JsonItems<PreregisteredRunner> preregistered;
 
     /** By {@link SlotRecord#name}, for the last of the slot's runners to end. */
     public final JsonItems<RunnerEnd> runnerEnds;
@@ -94,7 +99,8 @@ public final class ConnectorTable {
 
         StateStore writtenForAgents = partition.apply("runners");
         reports = new JsonItems<>(writtenForAgents, "machine/", SlotRecord.class);
-        rateLimiter = new RateLimiter(writtenForAgents);
+        preregistered = new JsonItems<>(writtenForAgents, "preregistered/", PreregisteredRunner.class);
+ rateLimiter = new RateLimiter(writtenForAgents);
         claims = new JsonItems<>(writtenForAgents, "claim/", ConnectionStore.Claim.class);
         caches = new JsonItems<>(writtenForAgents, "cache/", PoolCache.class);
         logBytes = new JsonItems<>(writtenForAgents, "log/", LogBytes.class);

@@ -1,5 +1,7 @@
 package macfleet.lambda;
 
+import macfleet.connector.runners.RunnerRegistration;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonPointer;
@@ -11,7 +13,7 @@ import macfleet.connector.runners.RunnerEndpoint;
 import macfleet.workflow.Services;
 import macfleet.workflow.Timeouts;
 
-/** The agents' API: {@code POST /install}, {@code POST /runner}, {@code POST /log} and {@code POST /cache}. */
+/** The agents' API: {@code POST /install}, {@code POST /runner}, {@code POST /log} and {@code POST /cache}. The state machine also invokes it, to preregister runners. */
 public final class RunnerHandler extends HttpFunction {
     private static final JsonPointer USER_ID = JsonPointer.compile("/requestContext/authorizer/iam/userId");
 
@@ -25,6 +27,12 @@ public final class RunnerHandler extends HttpFunction {
 
     @Override
     HttpReply answer(JsonNode event, JsonNode headers, byte[] body) {
+        // API Gateway puts a request's body inside its own event, so no machine can send this key.
+        if (event.has("preregister")) {
+            new RunnerRegistration(services.connectors(), services.ciSystems())
+                    .preregister(event.required("pool").asText(), event.get("preregister").valueStream().map(JsonNode::asText).toList(), services::now, services.telemetry()::info);
+            return new HttpReply(200, "done");
+        }
         RunnerEndpoint endpoint =
                 new RunnerEndpoint(services.connectors(), services.ciSystems(), services.telemetry()::info);
         return RunnerEndpoint.Caller.parse(event.at(USER_ID).asText())

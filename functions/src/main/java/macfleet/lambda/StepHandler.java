@@ -1,5 +1,7 @@
 package macfleet.lambda;
 
+import java.util.List;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 import java.util.Map;
@@ -61,7 +63,7 @@ public final class StepHandler extends Handler {
             case CLAIM -> ifLockHeld(event, ClaimStep::run);
             case ALLOCATE -> ifLockHeld(event, context -> new MacPurchaseSteps(context).allocateHosts());
             case LAUNCH_MACS -> ifLockHeld(event, context -> new MacPurchaseSteps(context).launchMacs());
-            case LAUNCH_FLEET -> ifLockHeld(event, LaunchFleetStep::run);
+            case LAUNCH_FLEET -> launchFleet(event);
             case DRAIN -> ifLockHeld(event, DrainStep::run);
             case TERMINATE -> ifLockHeld(event, TerminateStep::run);
             case RELEASE -> release(event);
@@ -75,6 +77,11 @@ public final class StepHandler extends Handler {
         Optional<StepContext> context = StepContext.resume(services, pool(event), execution(event));
         context.ifPresent(work);
         return Map.of("heldLock", context.isPresent());
+    }
+
+    /** The reply names the machines whose runners the state machine has the runner function preregister. */
+    private Object launchFleet(JsonNode event) {
+        return Map.of("preregister", StepContext.resume(services, pool(event), execution(event)).map(LaunchFleetStep::run).orElse(List.of()));
     }
 
     /** The reply names the hosts that the state machine must first take out of their host resource group. */

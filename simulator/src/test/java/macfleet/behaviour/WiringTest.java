@@ -111,8 +111,7 @@ class WiringTest extends StackTest {
                         "ConfigCheckFunction",
                         "DeployFunction",
                         "SecretsFunction",
-                        "WebhookFunction",
-                        "RunnerFunction");
+                        "WebhookFunction");
         assertThat(functions)
                 .filteredOn(id -> stack.resolvedTemplate
                         .permissions("StateMachine")

@@ -95,7 +95,7 @@ public final class Buildkite implements CiSystem<BuildkiteSettings> {
      * each are left for the poll, and for a refused reservation.
      */
     @Override
-    public Optional<RateLimit> burstLimit(BuildkiteSettings pool) {
+    public Optional<RateLimit> assignJobLimit(BuildkiteSettings pool) {
         return Optional.of(new RateLimit(pool.connection() + "/" + PollCursor.key(pool), 8, Duration.ofSeconds(1)));
     }
 
@@ -105,14 +105,12 @@ public final class Buildkite implements CiSystem<BuildkiteSettings> {
     }
 
     @Override
-    public RunnerCredential createRunner(BuildkiteSettings pool, String name, String platform) {
-        RunnerArchive release = runnerArchive(pool, platform);
+    public RunnerCredential createRunner(BuildkiteSettings pool, String name) {
         return new RunnerCredential(
                 new RunnerId(name, ""),
                 "buildkite",
                 "",
-                release.url(),
-                release.sha256(),
+                
                 Map.of("api", api.agentBase(), "queue", pool.queue(), "tags", pool.agentTags()));
     }
 

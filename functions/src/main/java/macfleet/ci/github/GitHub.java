@@ -30,6 +30,9 @@ public final class GitHub implements CiSystem<GitHubSettings> {
     /** GitHub allows 900 points a minute for each endpoint, and a POST is 5. */
     private static final int RUNNERS_A_MINUTE = 180;
 
+    /** A call reaches GitHub a few seconds after macfleet counted it, if a new process must first get a token. */
+    private static final Duration PACED_MINUTE = Duration.ofSeconds(63);
+
     /** This share of the installation's hourly limit is kept for removing runners, and for polls. */
     private static final double RESERVED_SHARE = 0.5;
 
@@ -92,9 +95,9 @@ public final class GitHub implements CiSystem<GitHubSettings> {
     }
 
     @Override
-    public RunnerCredential createRunner(GitHubSettings pool, String name, String platform) {
+    public RunnerCredential createRunner(GitHubSettings pool, String name) {
         long group = groups.cachedId(pool);
-        RunnerArchive download = downloads.find(pool, platform);
+        
         Supplier<ApiReply> generate = () -> calls.call(
                 pool,
                 "POST",
@@ -112,16 +115,15 @@ public final class GitHub implements CiSystem<GitHubSettings> {
                 new RunnerId(name, required(created.path("runner"), "id")),
                 "github",
                 required(created, "encoded_jit_config"),
-                download.url(),
-                download.sha256(),
+                
                 Map.of());
     }
 
     /** GitHub Enterprise Server has no limits by default. */
     @Override
-    public Optional<RateLimit> burstLimit(GitHubSettings pool) {
+    public Optional<RateLimit> createRunnerLimit(GitHubSettings pool) {
         return GitHubApi.hostedByGitHub(pool.url())
-                ? Optional.of(new RateLimit(pool.connection(), RUNNERS_A_MINUTE, Duration.ofMinutes(1)))
+                ? Optional.of(new RateLimit(pool.connection(), RUNNERS_A_MINUTE, PACED_MINUTE))
                 : Optional.empty();
     }
 

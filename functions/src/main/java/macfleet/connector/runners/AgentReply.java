@@ -1,5 +1,7 @@
 package macfleet.connector.runners;
 
+import macfleet.ci.RunnerArchive;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -52,13 +54,12 @@ record AgentReply(String action, int pollSeconds, Map<String, String> fields) {
         return WAIT.askingAgainIn((int) Math.max(1, Math.min(WAIT_BRIEFLY.pollSeconds, seconds)) + jitter);
     }
 
-    static AgentReply run(RunnerCredential credential) {
+    static AgentReply run(RunnerCredential credential, RunnerArchive archive) {
         return new AgentReply("run", 20, credential.options())
                 .with("system", credential.system())
                 .with("name", credential.runner().name())
                 .with("credential", credential.secret())
-                .with("url", credential.downloadUrl())
-                .with("sha256", credential.sha256());
+                .with(archive);
     }
 
     static AgentReply job(JobToken token) {
@@ -69,6 +70,10 @@ record AgentReply(String action, int pollSeconds, Map<String, String> fields) {
         Map<String, String> more = new HashMap<>(fields);
         more.put(key, value);
         return new AgentReply(action, pollSeconds, more);
+    }
+
+    AgentReply with(RunnerArchive archive) {
+        return with("url", archive.url()).with("sha256", archive.sha256());
     }
 
     AgentReply askingAgainIn(int seconds) {

@@ -30,7 +30,7 @@ record JobHandover(
         // Being ready does not clear a machine whose runners keep failing once they have a job's token.
         IssuedRunner checked = runner.checked(request.problem(report.at()).isEmpty(), report.at());
         Optional<Instant> retryAt =
-                system.burstLimit(runner.settings()).flatMap(limit -> limiter.acquireOrRetryAt(limit, report.at()));
+                system.assignJobLimit(runner.settings()).flatMap(limit -> limiter.acquireOrRetryAt(limit, report.at()));
         if (retryAt.isPresent()) {
             // The runner has not looked for a job. If it counted as online and idle, the queued jobs would seem to be
             // held back by the CI system.

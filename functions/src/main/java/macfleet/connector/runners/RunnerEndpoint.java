@@ -124,7 +124,7 @@ public record RunnerEndpoint(ConnectorTable table, CiSystems systems, BiConsumer
                                 ? pool.jobs().vmSlots() == 0
                                 : slot.slot() < pool.jobs().vmSlots())
                         .orElse(null);
-        RunnerIssuer runners = new RunnerIssuer(systems, table.rateLimiter, access, item, log);
+        RunnerIssuer runners = new RunnerIssuer(table, systems, access, item, log);
         ReplyAndRecord answer = slot == null || wanted == null
                 ? runners.answer(request, wanted, report)
                 : new VmSlotReplies(

@@ -1,5 +1,7 @@
 package macfleet.connector.runners;
 
+import macfleet.connector.ConnectorTable;
+
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -9,14 +11,12 @@ import java.util.function.BiConsumer;
 import macfleet.aws.AgentScripts;
 import macfleet.ci.CiException;
 import macfleet.ci.CiSystem;
-import macfleet.ci.RateLimit;
 import macfleet.ci.RunnerArchive;
 import macfleet.ci.RunnerCredential;
 import macfleet.ci.RunnerId;
 import macfleet.ci.RunnerRemoval;
 import macfleet.config.ConnectorSettings;
 import macfleet.connector.CiSystems;
-import macfleet.connector.RateLimiter;
 import macfleet.model.Fault;
 import macfleet.model.Problem;
 import macfleet.state.Decision;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * and use up the CI system's rate limit for every pool.
  */
 record RunnerIssuer(
-        CiSystems systems, RateLimiter limiter, AgentAccess access, SlotItem item, BiConsumer<String, Decision> log) {
+        ConnectorTable table, CiSystems systems, AgentAccess access, SlotItem item, BiConsumer<String, Decision> log) {
     /** Doubled for each failure in a row, so that a broken machine does not use up the CI system's rate limit. */
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(10);
 
@@ -127,10 +127,9 @@ record RunnerIssuer(
     /** Lets a new machine download its runner during its setup and checks. */
     private AgentReply waitAndDownload(AgentRequest request, ConnectorSettings wanted) {
         try {
-            RunnerArchive archive = systems.of(wanted).runnerArchive(wanted, request.platform());
-            return AgentReply.WAIT.with("url", archive.url()).with("sha256", archive.sha256());
+            return AgentReply.WAIT.with(systems.of(wanted).runnerArchive(wanted, request.platform()));
         } catch (CiException e) {
-            // Creating the runner will need the same call, and will record the failure.
+            // Issuing the runner will need the same call, and will record the failure.
             return AgentReply.WAIT;
         }
     }
@@ -156,26 +155,14 @@ record RunnerIssuer(
     }
 
     private ReplyAndRecord issue(AgentRequest request, ConnectorSettings wanted, SlotRecord report) {
-        CiSystem<ConnectorSettings> system = systems.of(wanted);
-        RateLimit limit =
-                system.assignsJobs() ? null : system.burstLimit(wanted).orElse(null);
-        Optional<Instant> retryAt = limit == null ? Optional.empty() : limiter.acquireOrRetryAt(limit, report.at());
-        if (retryAt.isPresent()) {
-            return failed(
-                    report,
-                    new CiException(
-                            "It waits for the CI system's limit of "
-                                    + requireNonNull(limit).calls() + " new runners in "
-                                    + limit.period().toSeconds() + " seconds.",
-                            retryAt.get()));
-        }
+        RunnerRegistration registration = new RunnerRegistration(table, systems);
+        RunnerArchive archive;
         RunnerCredential credential;
         try {
-            credential = system.createRunner(
-                    wanted,
-                    item.name.replace('/', '-') + "-"
-                            + Long.toString(report.at().toEpochMilli(), Character.MAX_RADIX),
-                    request.platform());
+            archive = systems.of(wanted).runnerArchive(wanted, request.platform());
+            credential = registration
+                    .findPreregistered(item.name, report, access, wanted)
+                    .orElseGet(() -> registration.register(item.name, wanted, report.at()));
         } catch (CiException e) {
             // Keep this report: it records that the last runner was removed unused, which the CI system says only once.
             return failed(report, e);
@@ -189,7 +176,7 @@ record RunnerIssuer(
                                 + (request.slot() == null ? 0 : request.slot().slot()) + " is given the runner "
                                 + runner.name() + ", id " + runner.id()));
         String cache = wanted.cacheId();
-        AgentReply run = AgentReply.run(credential);
+        AgentReply run = AgentReply.run(credential, archive);
         return new ReplyAndRecord(
                 cache.isEmpty() ? run : run.with("cache", cache),
                 report.with(IssuedRunner.of(runner, wanted, report.at())));
@@ -221,7 +208,7 @@ record RunnerIssuer(
                     && !(runner.mayTryRemoval(report.at()) && item.lock(report))) {
                 return new ReplyAndRecord(AgentReply.WAIT_BRIEFLY, report);
             }
-            return new JobHandover(system, limiter, access.pool(), log)
+            return new JobHandover(system, table.rateLimiter, access.pool(), log)
                     .answer(runner, request, report)
                     .orElseGet(() -> remove(system, runner, report));
         }

@@ -32,6 +32,9 @@ public final class RunnerSweep {
     /** By then the CI system has dropped an offline runner by itself. */
     private static final Duration REMOVAL_TRIED_FOR = Duration.ofDays(1);
 
+    /** A pass's copy of the machines' reports is at most this old, so it may lack a runner that was taken since. */
+    private static final Duration LONGEST_PASS = Duration.ofMinutes(5);
+
     /** The most calls to each connection, which keeps a pass short and within the rate limits. */
     private static final int MOST_CALLS = 20;
 
@@ -105,13 +108,30 @@ public final class RunnerSweep {
                 });
     }
 
-    /** A runner that is still busy counts as removed, since the CI system drops it when it gives up on its job. */
+    /**
+     * Deletes each preregistered runner's item once its machine has taken it. A runner that its machine did not take
+     * in time is first removed from the CI system.
+     */
+    public void removePreregistered(ConnectorReadings read) {
+        table.preregistered.all().forEach((machineId, stored) -> {
+            IssuedRunner given = read.reports().getOrDefault(machineId, SlotRecord.NONE).runner();
+            boolean taken = given != null && given.id().equals(stored.runner().id());
+            if (taken || (stored.expired(now.minus(LONGEST_PASS)) && removeLeftOver(stored.runner(), stored.runner().issuedAt()))) {
+                table.preregistered.delete(machineId);
+            }
+        });
+    }
+
     private boolean leavesNoRunner(SlotRecord report, boolean jobEnded) {
         IssuedRunner runner = report.runner();
-        if (runner == null
-                || runner.removed()
-                || jobEnded
-                || now.isAfter(report.at().plus(REMOVAL_TRIED_FOR))) {
+        return runner == null || runner.removed() || jobEnded || removeLeftOver(runner, report.at());
+    }
+
+    /**
+     * Removes a runner that no machine has, and tells whether it is gone. One that is still busy counts as gone, since the CI system drops it when it gives up on its job.
+     */
+    private boolean removeLeftOver(IssuedRunner runner, Instant lastSeen) {
+        if (now.isAfter(lastSeen.plus(REMOVAL_TRIED_FOR))) {
             return true;
         }
         try {

@@ -31,8 +31,10 @@ public final class LaunchFleetStep {
         this.fleet = fleet;
     }
 
-    public static void run(StepContext step) {
+    /** Returns the new machines whose runners are to be preregistered, in one batch for each invocation of the runner function. */
+    public static List<List<String>> run(StepContext step) {
         step.pool.fleet().ifPresent(fleet -> new LaunchFleetStep(step, fleet).launch());
+        return Preregistration.batches(step);
     }
 
     private void launch() {

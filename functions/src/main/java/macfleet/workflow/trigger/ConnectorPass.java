@@ -83,7 +83,8 @@ record ConnectorPass(Services services, StackState stack, Deployment deployment)
                             .forEach(sweep::confirmEnd);
                 }
             }
-            sweep.removeRunners(
+            sweep.removePreregistered(readings);
+ sweep.removeRunners(
                     readings, id -> !live.contains(id) && !readings.access().containsKey(id));
         });
     }

@@ -1,5 +1,7 @@
 package macfleet.ci.buildkite;
 
+import macfleet.ci.RunnerArchive;
+
 import static macfleet.ci.ScriptedHttp.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,7 +19,6 @@ import macfleet.ci.CiException;
 import macfleet.ci.ConnectionStore;
 import macfleet.ci.JobToken;
 import macfleet.ci.PollResult;
-import macfleet.ci.RunnerCredential;
 import macfleet.ci.RunnerId;
 import macfleet.ci.RunnerRemoval;
 import macfleet.ci.ScriptedHttp;
@@ -303,12 +304,11 @@ class BuildkiteConnectionTest {
     @ParameterizedTest
     @CsvSource({"osx-arm64,darwin-arm64", "osx-x64,darwin-amd64", "linux-arm64,linux-arm64", "linux-x64,linux-amd64"})
     void aRunnerHasNoTokenAndAChecksumThatWasNotDownloaded(String platform, String archive) {
-        RunnerCredential runner = buildkite.createRunner(POOL, "mac-1", platform);
+        RunnerArchive download = buildkite.runnerArchive(POOL, platform);
 
-        assertThat(runner.secret()).isEmpty();
-        assertThat(runner.downloadUrl())
+assertThat(buildkite.createRunner(POOL, "mac-1").secret()).isEmpty(); assertThat(download.url())
                 .endsWith("/buildkite-agent-" + archive + "-" + AgentRelease.VERSION + ".tar.gz");
-        assertThat(runner.sha256()).matches("[0-9a-f]{64}");
+        assertThat(download.sha256()).matches("[0-9a-f]{64}");
         assertThat(http.requests).isEmpty();
     }
 

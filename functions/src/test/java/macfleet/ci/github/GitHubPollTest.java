@@ -352,7 +352,7 @@ class GitHubPollTest extends GitHubFixture {
             for (int each = 0; each < 35; each++) {
                 assertThat(github.presence(
                                 POOL,
-                                github.createRunner(POOL, "mac", "osx-arm64").runner()))
+                                github.createRunner(POOL, "mac").runner()))
                         .isEqualTo(RunnerPresence.ONLINE);
             }
             poll(open);

@@ -1,5 +1,7 @@
 package macfleet.ci.github;
 
+import macfleet.ci.RunnerArchive;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static macfleet.ci.ScriptedHttp.reply;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -61,16 +63,18 @@ class GitHubTest extends GitHubFixture {
 
     @Test
     void aFurtherRunnerCostsOneCall() {
-        assertThat(github.createRunner(POOL, "mac-1", "osx-arm64"))
+        assertThat(github.createRunner(POOL, "mac-1"))
                 .isEqualTo(new RunnerCredential(
-                        RUNNER, "github", "secret-jit", "https://example.com/r.tar.gz", SHA256, Map.of()));
+                        RUNNER, "github", "secret-jit", Map.of()));
+assertThat(github.runnerArchive(POOL, "osx-arm64")).isEqualTo(new RunnerArchive("https://example.com/r.tar.gz", SHA256));
         assertThat(Json.read(http.sent(JIT).get(0).body(), JsonNode.class))
                 .isEqualTo(Json.read(
                         "{\"name\":\"mac-1\",\"runner_group_id\":1,\"labels\":[\"self-hosted\",\"macos\",\"arm64\",\"ios\"]}",
                         JsonNode.class));
         http.requests.clear();
 
-        github.createRunner(POOL, "mac-2", "osx-arm64");
+        github.runnerArchive(POOL, "osx-arm64");
+github.createRunner(POOL, "mac-2");
         assertThat(http.requests)
                 .singleElement()
                 .satisfies(
@@ -89,7 +93,7 @@ class GitHubTest extends GitHubFixture {
     @Test
     void refusesAGroupOnceAPublicRepositoryCanReachIt() {
         http.on(GROUPS + "/2/repositories", "{'repositories':[{'private':true}]}");
-        github.createRunner(pool(null, "macs", false), "mac-1", "osx-arm64");
+        github.createRunner(pool(null, "macs", false), "mac-1");
 
         http.on(
                 GROUPS + "/2/repositories",
@@ -99,25 +103,25 @@ class GitHubTest extends GitHubFixture {
                         Map.of("link", "<https://elsewhere.example.com/x?page=2>; rel=\"next\"")),
                 reply(200, "{'repositories':[{'private':false}]}"));
         now = now.plusSeconds(300);
-        assertThatThrownBy(() -> github.createRunner(pool(null, "macs", false), "mac-2", "osx-arm64"))
+        assertThatThrownBy(() -> github.createRunner(pool(null, "macs", false), "mac-2"))
                 .hasMessageContaining("publicRepositories: true");
         assertThat(http.sent(JIT)).hasSize(1);
         assertThat(http.requests).allMatch(request -> request.uri().getHost().equals("api.github.com"));
 
-        github.createRunner(pool(null, "macs", true), "mac-2", "osx-arm64");
+        github.createRunner(pool(null, "macs", true), "mac-2");
         assertThat(http.sent(JIT).get(1).body()).contains("\"runner_group_id\":2");
     }
 
     @Test
     void refusesAnOpenGroupAMissingGroupAndAnUncheckedDownload() {
-        assertThatThrownBy(() -> github.createRunner(POOL, "m", "linux-x64"))
+        assertThatThrownBy(() -> github.runnerArchive(POOL, "linux-x64"))
                 .hasMessageContaining("no runner with a checksum");
-        assertThatThrownBy(() -> github.createRunner(pool(null, "nope", false), "m", "osx-arm64"))
+        assertThatThrownBy(() -> github.createRunner(pool(null, "nope", false), "m"))
                 .hasMessageContaining("[Default, Macs]");
         http.on(
                 GROUPS,
                 "{'runner_groups':[{'id':1,'name':'Default','default':true,'visibility':'all','allows_public_repositories':true}]}");
-        assertThatThrownBy(() -> connect().createRunner(POOL, "m", "osx-arm64"))
+        assertThatThrownBy(() -> connect().createRunner(POOL, "m"))
                 .hasMessageContaining("allows public repositories");
         assertThat(http.sent(JIT)).isEmpty();
     }
@@ -137,7 +141,7 @@ class GitHubTest extends GitHubFixture {
                 release,
                 "{'assets':[{'name':'other','digest':'sha256:" + "b".repeat(64) + "'},{'name':'" + file
                         + "','digest':'sha256:" + SHA256 + "'}]}");
-        assertThat(github.createRunner(POOL, "m", "osx-arm64").sha256()).isEqualTo(SHA256);
+        assertThat(github.runnerArchive(POOL, "osx-arm64").sha256()).isEqualTo(SHA256);
     }
 
     @Test
@@ -146,7 +150,7 @@ class GitHubTest extends GitHubFixture {
                 GROUPS,
                 "{'runner_groups':[{'id':9,'default':true,'inherited':true,'allows_public_repositories':false},"
                         + "{'id':4,'default':true,'inherited':false,'allows_public_repositories':false}]}");
-        github.createRunner(POOL, "m", "osx-arm64");
+        github.createRunner(POOL, "m");
         assertThat(http.sent(JIT).get(0).body()).contains("\"runner_group_id\":4");
     }
 
@@ -162,10 +166,10 @@ class GitHubTest extends GitHubFixture {
                 "POST /repos/org/app/actions/runners/generate-jitconfig",
                 "{'runner':{'id':23},'encoded_jit_config':'j'}");
 
-        assertThatThrownBy(() -> github.createRunner(pool("app", null, false), "m", "osx-arm64"))
+        assertThatThrownBy(() -> github.createRunner(pool("app", null, false), "m"))
                 .hasMessageContaining("org/app is public");
-        assertThat(github.createRunner(pool("app", null, true), "m", "osx-arm64")
-                        .downloadUrl())
+        assertThat(github.createRunner(pool("app", null, true), "m").secret()).isEqualTo("j");
+assertThat(github.runnerArchive(pool("app", null, true), "osx-arm64").url())
                 .isEqualTo(
                         "https://github.com/actions/runner/releases/download/v2.330.0/actions-runner-osx-arm64-2.330.0.tar.gz");
     }
@@ -179,9 +183,9 @@ class GitHubTest extends GitHubFixture {
                 reply(200, "{'runners':[{'id':9,'name':'mac-1','status':'offline'}]}"));
         http.on("DELETE " + RUNNERS + "/9", reply(204, ""));
 
-        assertThatThrownBy(() -> github.createRunner(POOL, "mac-1", "osx-arm64"))
+        assertThatThrownBy(() -> github.createRunner(POOL, "mac-1"))
                 .hasMessageContaining("409");
-        assertThat(github.createRunner(POOL, "mac-1", "osx-arm64").runner()).isEqualTo(RUNNER);
+        assertThat(github.createRunner(POOL, "mac-1").runner()).isEqualTo(RUNNER);
         assertThat(http.sent("DELETE")).hasSize(1);
     }
 

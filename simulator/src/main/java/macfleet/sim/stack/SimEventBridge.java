@@ -84,7 +84,8 @@ public final class SimEventBridge implements AccountListener {
         }
     }
 
-    private void deliver(String function, JsonNode event) {
+    /** Invokes a function asynchronously. */
+ void deliver(String function, JsonNode event) {
         for (Duration delay : stack.transport.faults.deliveries()) {
             stack.cloud.clock.schedule(delay, () -> attempt(function, event, 1));
         }

@@ -102,9 +102,11 @@ public final class SimExecutions implements SimSfn.Backend {
         private JsonNode lambda(JsonNode parameters) {
             String function = parameters.required("FunctionName").asText();
             role.authorize("lambda:InvokeFunction", function, Map.of());
-            return Json.MAPPER
-                    .createObjectNode()
-                    .set("Payload", stack.lambda.invoke(function, parameters.required("Payload")));
+            if (parameters.path("InvocationType").asText().equals("Event")) {
+                stack.eventBridge.deliver(function, parameters.required("Payload"));
+                return Json.MAPPER.createObjectNode().put("StatusCode", 202).put("Payload", "");
+            }
+            return Json.MAPPER.createObjectNode().set("Payload", stack.lambda.invoke(function, parameters.required("Payload")));
         }
     }
 }
