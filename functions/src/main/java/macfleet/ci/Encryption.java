@@ -31,7 +31,8 @@ public final class Encryption {
     /** Empty if it was encrypted under another id or secret. */
     public static Optional<String> decrypt(String ciphertext, String id, String secret) {
         try {
-            byte[] bytes = cipher(Cipher.DECRYPT_MODE, id, secret).doFinal(Base64.getDecoder().decode(ciphertext));
+            byte[] bytes = cipher(Cipher.DECRYPT_MODE, id, secret)
+                    .doFinal(Base64.getDecoder().decode(ciphertext));
             return Optional.of(new String(bytes, UTF_8));
         } catch (AEADBadTagException e) {
             return Optional.empty();
@@ -44,7 +45,10 @@ public final class Encryption {
         Mac derivation = Mac.getInstance("HmacSHA256");
         derivation.init(new SecretKeySpec(("macfleet " + secret).getBytes(UTF_8), "HmacSHA256"));
         Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-        cipher.init(mode, new SecretKeySpec(derivation.doFinal(id.getBytes(UTF_8)), "AES"), new GCMParameterSpec(128, new byte[12]));
+        cipher.init(
+                mode,
+                new SecretKeySpec(derivation.doFinal(id.getBytes(UTF_8)), "AES"),
+                new GCMParameterSpec(128, new byte[12]));
         return cipher;
     }
 }

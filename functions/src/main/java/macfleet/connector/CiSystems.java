@@ -29,8 +29,15 @@ public final class CiSystems {
     @SuppressWarnings(
             "unchecked") // A connection's name starts with its system's, so all its pools have one type of settings.
     public <S extends ConnectorSettings> CiSystem<S> of(S settings) {
-        return (CiSystem<S>) made.computeIfAbsent(settings.connection(), connection -> CiProvider.of(settings).connect(
-                    settings, () -> credentials(settings), new TableConnectionStore(table.get(), connection), http, now));
+        return (CiSystem<S>) made.computeIfAbsent(
+                settings.connection(),
+                connection -> CiProvider.of(settings)
+                        .connect(
+                                settings,
+                                () -> credentials(settings),
+                                new TableConnectionStore(table.get(), connection),
+                                http,
+                                now));
     }
 
     /** The stored secret of a pool's connection, such as a GitHub App's key. */
@@ -38,6 +45,7 @@ public final class CiSystems {
         String connection = settings.connection();
         return secrets.get(Secrets.credentials(connection))
                 .orElseThrow(() -> CiException.ofCredentials(
-                        "The credentials of " + connection + " are missing. Run `macfleet connect " + CiProvider.of(settings).name() + "`."));
+                        "The credentials of " + connection + " are missing. Run `macfleet connect "
+                                + CiProvider.of(settings).name() + "`."));
     }
 }

@@ -1,7 +1,5 @@
 package macfleet.connector;
 
-import macfleet.state.runner.PreregisteredRunner;
-
 import static java.util.Objects.requireNonNull;
 
 import java.time.Instant;
@@ -24,6 +22,7 @@ import macfleet.policy.spares.JobArrivals;
 import macfleet.state.runner.AgentAccess;
 import macfleet.state.runner.PoolCache;
 import macfleet.state.runner.PoolJobs;
+import macfleet.state.runner.PreregisteredRunner;
 import macfleet.state.runner.RunnerEnd;
 import macfleet.state.runner.SlotRecord;
 import macfleet.store.JsonItems;
@@ -100,7 +99,7 @@ public final class ConnectorTable {
         StateStore writtenForAgents = partition.apply("runners");
         reports = new JsonItems<>(writtenForAgents, "machine/", SlotRecord.class);
         preregistered = new JsonItems<>(writtenForAgents, "preregistered/", PreregisteredRunner.class);
- rateLimiter = new RateLimiter(writtenForAgents);
+        rateLimiter = new RateLimiter(writtenForAgents);
         claims = new JsonItems<>(writtenForAgents, "claim/", ConnectionStore.Claim.class);
         caches = new JsonItems<>(writtenForAgents, "cache/", PoolCache.class);
         logBytes = new JsonItems<>(writtenForAgents, "log/", LogBytes.class);

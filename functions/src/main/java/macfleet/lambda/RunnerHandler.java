@@ -1,7 +1,5 @@
 package macfleet.lambda;
 
-import macfleet.connector.runners.RunnerRegistration;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonPointer;
@@ -10,6 +8,7 @@ import macfleet.cache.CacheEndpoint;
 import macfleet.connector.HttpReply;
 import macfleet.connector.runners.LogEndpoint;
 import macfleet.connector.runners.RunnerEndpoint;
+import macfleet.connector.runners.RunnerRegistration;
 import macfleet.workflow.Services;
 import macfleet.workflow.Timeouts;
 
@@ -30,7 +29,14 @@ public final class RunnerHandler extends HttpFunction {
         // API Gateway puts a request's body inside its own event, so no machine can send this key.
         if (event.has("preregister")) {
             new RunnerRegistration(services.connectors(), services.ciSystems())
-                    .preregister(event.required("pool").asText(), event.get("preregister").valueStream().map(JsonNode::asText).toList(), services::now, services.telemetry()::info);
+                    .preregister(
+                            event.required("pool").asText(),
+                            event.get("preregister")
+                                    .valueStream()
+                                    .map(JsonNode::asText)
+                                    .toList(),
+                            services::now,
+                            services.telemetry()::info);
             return new HttpReply(200, "done");
         }
         RunnerEndpoint endpoint =

@@ -99,7 +99,7 @@ public final class GitHubRequestCheck implements Http {
             GitHub github = new GitHub(pool.url(), () -> app, this, () -> NOW);
             nameTaken = true;
             github.runnerArchive(pool, "linux-x64");
-RunnerId runner = github.createRunner(pool, NAME).runner();
+            RunnerId runner = github.createRunner(pool, NAME).runner();
             require(github.presence(pool, runner) == RunnerPresence.ONLINE, "The example runner is not online");
             require(github.removeRunner(pool, runner) == RunnerRemoval.UNUSED, "The example runner was not removed");
             CiJob job = new CiJob(

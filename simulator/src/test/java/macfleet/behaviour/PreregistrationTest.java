@@ -1,14 +1,15 @@
 package macfleet.behaviour;
 
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Map;
 import macfleet.state.runner.PreregisteredRunner;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import static java.time.Duration.ofMinutes;
-import static java.time.Duration.ofSeconds;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A burst of more machines than GitHub registers runners for in a minute. */
 class PreregistrationTest extends ConnectorStackTest {
@@ -78,7 +79,8 @@ class PreregistrationTest extends ConnectorStackTest {
         launchABurst();
         List<String> preregistered = github().runners();
 
-        deploy(fleet("max: 400, waitCostPerHour: 0.001, github: {organization: example, labels: linux, jobTimeout: 2h}"));
+        deploy(fleet(
+                "max: 400, waitCostPerHour: 0.001, github: {organization: example, labels: linux, jobTimeout: 2h}"));
         runUntil(() -> ci.running() == JOBS, ofMinutes(10));
         minutes(20);
 

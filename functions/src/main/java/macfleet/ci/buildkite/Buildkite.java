@@ -110,7 +110,6 @@ public final class Buildkite implements CiSystem<BuildkiteSettings> {
                 new RunnerId(name, ""),
                 "buildkite",
                 "",
-                
                 Map.of("api", api.agentBase(), "queue", pool.queue(), "tags", pool.agentTags()));
     }
 

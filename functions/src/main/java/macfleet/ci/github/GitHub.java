@@ -97,7 +97,7 @@ public final class GitHub implements CiSystem<GitHubSettings> {
     @Override
     public RunnerCredential createRunner(GitHubSettings pool, String name) {
         long group = groups.cachedId(pool);
-        
+
         Supplier<ApiReply> generate = () -> calls.call(
                 pool,
                 "POST",
@@ -115,7 +115,6 @@ public final class GitHub implements CiSystem<GitHubSettings> {
                 new RunnerId(name, required(created.path("runner"), "id")),
                 "github",
                 required(created, "encoded_jit_config"),
-                
                 Map.of());
     }
 

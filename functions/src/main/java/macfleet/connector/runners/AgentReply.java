@@ -1,13 +1,12 @@
 package macfleet.connector.runners;
 
-import macfleet.ci.RunnerArchive;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SplittableRandom;
 import macfleet.ci.JobToken;
+import macfleet.ci.RunnerArchive;
 import macfleet.ci.RunnerCredential;
 import macfleet.connector.KeyValueLines;
 

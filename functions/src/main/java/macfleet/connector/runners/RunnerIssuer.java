@@ -1,12 +1,9 @@
 package macfleet.connector.runners;
 
-import macfleet.connector.ConnectorTable;
-
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Optional;
 import java.util.function.BiConsumer;
 import macfleet.aws.AgentScripts;
 import macfleet.ci.CiException;
@@ -17,6 +14,7 @@ import macfleet.ci.RunnerId;
 import macfleet.ci.RunnerRemoval;
 import macfleet.config.ConnectorSettings;
 import macfleet.connector.CiSystems;
+import macfleet.connector.ConnectorTable;
 import macfleet.model.Fault;
 import macfleet.model.Problem;
 import macfleet.state.Decision;

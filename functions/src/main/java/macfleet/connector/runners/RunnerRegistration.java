@@ -36,7 +36,8 @@ public record RunnerRegistration(ConnectorTable table, CiSystems systems) {
      * Registers a runner for each of a pool's booting machines, and stores it for the machine's first request. It stops
      * at the rate limit or at any other failure. The remaining machines get their runners when they ask.
      */
-    public void preregister(String pool, List<String> machineIds, Supplier<Instant> clock, BiConsumer<String, Decision> log) {
+    public void preregister(
+            String pool, List<String> machineIds, Supplier<Instant> clock, BiConsumer<String, Decision> log) {
         Instant deadline = clock.get().plus(PREREGISTERING_TIME);
         ConnectorSettings settings = table.routes().givingRunnersTo(pool).orElse(null);
         try {
@@ -46,7 +47,11 @@ public record RunnerRegistration(ConnectorTable table, CiSystems systems) {
                 }
             }
         } catch (CiException e) {
-            log.accept(pool, new Decision(Reason.ON_ITS_WAY, "Some new machines get their runners only after they boot. " + e.getMessage()));
+            log.accept(
+                    pool,
+                    new Decision(
+                            Reason.ON_ITS_WAY,
+                            "Some new machines get their runners only after they boot. " + e.getMessage()));
         }
     }
 
@@ -60,20 +65,25 @@ public record RunnerRegistration(ConnectorTable table, CiSystems systems) {
         RunnerId runner = credential.runner();
         String ciphertext = Encryption.encrypt(Json.write(credential), keyId(runner), systems.credentials(settings));
         // Lambda can deliver an event twice, and both invocations may have registered a runner for this machine.
-        if (!table.preregistered.replace(machineId, null, new PreregisteredRunner(IssuedRunner.of(runner, settings, now), ciphertext))) {
+        if (!table.preregistered.replace(
+                machineId, null, new PreregisteredRunner(IssuedRunner.of(runner, settings, now), ciphertext))) {
             systems.of(settings).removeRunner(settings, runner);
         }
     }
 
     /** The runner that was registered at a machine's launch, if the machine has had none and that one still suits its pool. */
-    Optional<RunnerCredential> findPreregistered(String slot, SlotRecord report, AgentAccess access, ConnectorSettings wanted) {
+    Optional<RunnerCredential> findPreregistered(
+            String slot, SlotRecord report, AgentAccess access, ConnectorSettings wanted) {
         if (report.runner() != null) {
             return Optional.empty();
         }
         return table.preregistered
                 .get(slot)
-                .filter(stored -> !stored.expired(report.at()) && stored.runner().settings().equals(wanted) && !access.renews(stored.runner()))
-                .flatMap(stored -> Encryption.decrypt(stored.ciphertext(), keyId(stored.runner().id()), systems.credentials(wanted)))
+                .filter(stored -> !stored.expired(report.at())
+                        && stored.runner().settings().equals(wanted)
+                        && !access.renews(stored.runner()))
+                .flatMap(stored -> Encryption.decrypt(
+                        stored.ciphertext(), keyId(stored.runner().id()), systems.credentials(wanted)))
                 .map(json -> Json.read(json, RunnerCredential.class));
     }
 
@@ -85,11 +95,17 @@ public record RunnerRegistration(ConnectorTable table, CiSystems systems) {
     RunnerCredential register(String slot, ConnectorSettings settings, Instant now) {
         CiSystem<ConnectorSettings> system = systems.of(settings);
         RateLimit limit = system.createRunnerLimit(settings).orElse(null);
-        Instant retryAt = limit == null ? null : table.rateLimiter.acquireOrRetryAt(limit, now).orElse(null);
+        Instant retryAt = limit == null
+                ? null
+                : table.rateLimiter.acquireOrRetryAt(limit, now).orElse(null);
         if (limit != null && retryAt != null) {
-            throw new CiException("It waits for the CI system's limit of " + limit.calls() + " new runners in " + limit.period().toSeconds() + " seconds.", retryAt);
+            throw new CiException(
+                    "It waits for the CI system's limit of " + limit.calls() + " new runners in "
+                            + limit.period().toSeconds() + " seconds.",
+                    retryAt);
         }
-        return system.createRunner(settings, slot.replace('/', '-') + "-" + Long.toString(now.toEpochMilli(), Character.MAX_RADIX));
+        return system.createRunner(
+                settings, slot.replace('/', '-') + "-" + Long.toString(now.toEpochMilli(), Character.MAX_RADIX));
     }
 
     private static String keyId(RunnerId runner) {

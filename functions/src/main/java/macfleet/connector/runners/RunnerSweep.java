@@ -114,9 +114,12 @@ public final class RunnerSweep {
      */
     public void removePreregistered(ConnectorReadings read) {
         table.preregistered.all().forEach((machineId, stored) -> {
-            IssuedRunner given = read.reports().getOrDefault(machineId, SlotRecord.NONE).runner();
+            IssuedRunner given =
+                    read.reports().getOrDefault(machineId, SlotRecord.NONE).runner();
             boolean taken = given != null && given.id().equals(stored.runner().id());
-            if (taken || (stored.expired(now.minus(LONGEST_PASS)) && removeLeftOver(stored.runner(), stored.runner().issuedAt()))) {
+            if (taken
+                    || (stored.expired(now.minus(LONGEST_PASS))
+                            && removeLeftOver(stored.runner(), stored.runner().issuedAt()))) {
                 table.preregistered.delete(machineId);
             }
         });

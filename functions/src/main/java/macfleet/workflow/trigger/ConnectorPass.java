@@ -84,7 +84,7 @@ record ConnectorPass(Services services, StackState stack, Deployment deployment)
                 }
             }
             sweep.removePreregistered(readings);
- sweep.removeRunners(
+            sweep.removeRunners(
                     readings, id -> !live.contains(id) && !readings.access().containsKey(id));
         });
     }

@@ -1,7 +1,5 @@
 package macfleet.ci.buildkite;
 
-import macfleet.ci.RunnerArchive;
-
 import static macfleet.ci.ScriptedHttp.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,6 +17,7 @@ import macfleet.ci.CiException;
 import macfleet.ci.ConnectionStore;
 import macfleet.ci.JobToken;
 import macfleet.ci.PollResult;
+import macfleet.ci.RunnerArchive;
 import macfleet.ci.RunnerId;
 import macfleet.ci.RunnerRemoval;
 import macfleet.ci.ScriptedHttp;
@@ -306,8 +305,8 @@ class BuildkiteConnectionTest {
     void aRunnerHasNoTokenAndAChecksumThatWasNotDownloaded(String platform, String archive) {
         RunnerArchive download = buildkite.runnerArchive(POOL, platform);
 
-assertThat(buildkite.createRunner(POOL, "mac-1").secret()).isEmpty(); assertThat(download.url())
-                .endsWith("/buildkite-agent-" + archive + "-" + AgentRelease.VERSION + ".tar.gz");
+        assertThat(buildkite.createRunner(POOL, "mac-1").secret()).isEmpty();
+        assertThat(download.url()).endsWith("/buildkite-agent-" + archive + "-" + AgentRelease.VERSION + ".tar.gz");
         assertThat(download.sha256()).matches("[0-9a-f]{64}");
         assertThat(http.requests).isEmpty();
     }

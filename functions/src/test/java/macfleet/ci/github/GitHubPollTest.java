@@ -351,8 +351,7 @@ class GitHubPollTest extends GitHubFixture {
         for (int minute = 0; minute < 60; minute++) {
             for (int each = 0; each < 35; each++) {
                 assertThat(github.presence(
-                                POOL,
-                                github.createRunner(POOL, "mac").runner()))
+                                POOL, github.createRunner(POOL, "mac").runner()))
                         .isEqualTo(RunnerPresence.ONLINE);
             }
             poll(open);

@@ -1,7 +1,5 @@
 package macfleet.ci.github;
 
-import macfleet.ci.RunnerArchive;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static macfleet.ci.ScriptedHttp.reply;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import macfleet.Json;
 import macfleet.ci.CiException;
+import macfleet.ci.RunnerArchive;
 import macfleet.ci.RunnerCredential;
 import macfleet.ci.RunnerId;
 import macfleet.ci.RunnerPresence;
@@ -64,9 +63,9 @@ class GitHubTest extends GitHubFixture {
     @Test
     void aFurtherRunnerCostsOneCall() {
         assertThat(github.createRunner(POOL, "mac-1"))
-                .isEqualTo(new RunnerCredential(
-                        RUNNER, "github", "secret-jit", Map.of()));
-assertThat(github.runnerArchive(POOL, "osx-arm64")).isEqualTo(new RunnerArchive("https://example.com/r.tar.gz", SHA256));
+                .isEqualTo(new RunnerCredential(RUNNER, "github", "secret-jit", Map.of()));
+        assertThat(github.runnerArchive(POOL, "osx-arm64"))
+                .isEqualTo(new RunnerArchive("https://example.com/r.tar.gz", SHA256));
         assertThat(Json.read(http.sent(JIT).get(0).body(), JsonNode.class))
                 .isEqualTo(Json.read(
                         "{\"name\":\"mac-1\",\"runner_group_id\":1,\"labels\":[\"self-hosted\",\"macos\",\"arm64\",\"ios\"]}",
@@ -74,7 +73,7 @@ assertThat(github.runnerArchive(POOL, "osx-arm64")).isEqualTo(new RunnerArchive(
         http.requests.clear();
 
         github.runnerArchive(POOL, "osx-arm64");
-github.createRunner(POOL, "mac-2");
+        github.createRunner(POOL, "mac-2");
         assertThat(http.requests)
                 .singleElement()
                 .satisfies(
@@ -121,8 +120,7 @@ github.createRunner(POOL, "mac-2");
         http.on(
                 GROUPS,
                 "{'runner_groups':[{'id':1,'name':'Default','default':true,'visibility':'all','allows_public_repositories':true}]}");
-        assertThatThrownBy(() -> connect().createRunner(POOL, "m"))
-                .hasMessageContaining("allows public repositories");
+        assertThatThrownBy(() -> connect().createRunner(POOL, "m")).hasMessageContaining("allows public repositories");
         assertThat(http.sent(JIT)).isEmpty();
     }
 
@@ -169,7 +167,7 @@ github.createRunner(POOL, "mac-2");
         assertThatThrownBy(() -> github.createRunner(pool("app", null, false), "m"))
                 .hasMessageContaining("org/app is public");
         assertThat(github.createRunner(pool("app", null, true), "m").secret()).isEqualTo("j");
-assertThat(github.runnerArchive(pool("app", null, true), "osx-arm64").url())
+        assertThat(github.runnerArchive(pool("app", null, true), "osx-arm64").url())
                 .isEqualTo(
                         "https://github.com/actions/runner/releases/download/v2.330.0/actions-runner-osx-arm64-2.330.0.tar.gz");
     }
@@ -183,8 +181,7 @@ assertThat(github.runnerArchive(pool("app", null, true), "osx-arm64").url())
                 reply(200, "{'runners':[{'id':9,'name':'mac-1','status':'offline'}]}"));
         http.on("DELETE " + RUNNERS + "/9", reply(204, ""));
 
-        assertThatThrownBy(() -> github.createRunner(POOL, "mac-1"))
-                .hasMessageContaining("409");
+        assertThatThrownBy(() -> github.createRunner(POOL, "mac-1")).hasMessageContaining("409");
         assertThat(github.createRunner(POOL, "mac-1").runner()).isEqualTo(RUNNER);
         assertThat(http.sent("DELETE")).hasSize(1);
     }

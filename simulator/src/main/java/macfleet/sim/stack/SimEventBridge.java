@@ -85,7 +85,7 @@ public final class SimEventBridge implements AccountListener {
     }
 
     /** Invokes a function asynchronously. */
- void deliver(String function, JsonNode event) {
+    void deliver(String function, JsonNode event) {
         for (Duration delay : stack.transport.faults.deliveries()) {
             stack.cloud.clock.schedule(delay, () -> attempt(function, event, 1));
         }

@@ -106,7 +106,9 @@ public final class SimExecutions implements SimSfn.Backend {
                 stack.eventBridge.deliver(function, parameters.required("Payload"));
                 return Json.MAPPER.createObjectNode().put("StatusCode", 202).put("Payload", "");
             }
-            return Json.MAPPER.createObjectNode().set("Payload", stack.lambda.invoke(function, parameters.required("Payload")));
+            return Json.MAPPER
+                    .createObjectNode()
+                    .set("Payload", stack.lambda.invoke(function, parameters.required("Payload")));
         }
     }
 }
