@@ -12,6 +12,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
 import macfleet.Formats;
+import macfleet.Lists;
 import macfleet.config.AgentConfig;
 import macfleet.config.AgentConfigRef;
 import macfleet.config.ConnectorTypes;
@@ -22,8 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The scripts that install and drain the agent, made from the files in {@code agent/}. */
 public final class AgentScripts {
     /** One for each registered CI system. The agent finds it by the reply's {@code system}. */
-    private static final List<String> CI_FILES =
-            ConnectorTypes.names().stream().map(name -> "ci/" + name).toList();
+    private static final List<String> CI_FILES = Lists.map(ConnectorTypes.names(), name -> "ci/" + name);
 
     /**
      * In the order of writing. Each script comes after the files that it sources, since the old agent may start it at
@@ -110,7 +110,7 @@ public final class AgentScripts {
      * @param settings lines of {@code key=value} for {@code bin/install}, besides the version
      */
     public static String install(List<String> settings) {
-        if (settings.stream().anyMatch(line -> line.chars().anyMatch(Character::isISOControl))) {
+        if (Lists.anyMatch(settings, line -> line.chars().anyMatch(Character::isISOControl))) {
             throw new IllegalArgumentException("a setting of the agent has a control character");
         }
         return WRITE_FILES + "sh \"$base/bin/install\" <<'MACFLEET_SETTINGS'\nversion=" + VERSION + "\n"

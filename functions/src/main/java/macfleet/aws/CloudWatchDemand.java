@@ -9,10 +9,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
+import macfleet.Lists;
 import macfleet.config.DemandSettings;
 import macfleet.config.PoolSettings;
 import macfleet.demand.AlarmState;
@@ -45,8 +47,11 @@ public final class CloudWatchDemand {
     /** The queued and running jobs from {@code from} until now, by pool name. A pool with no samples is left out. */
     public Reading<Map<String, DemandHistory>> jobCounts(List<PoolSettings> pools, Instant from, Instant now) {
         Map<String, DemandSettings.Queue> queues = new HashMap<>();
-        pools.forEach(
-                pool -> Stream.ofNullable(pool.demand().queue()).forEach(queue -> queues.put(pool.name(), queue)));
+        for (PoolSettings pool : pools) {
+            if (pool.demand().queue() != null) {
+                queues.put(pool.name(), pool.demand().queue());
+            }
+        }
         return AwsReads.attempt("the queue metrics", () -> {
             Map<DemandSettings.Queue, DemandHistory> byQueue = read(queues.values(), from, now);
             Map<String, DemandHistory> byPool = new HashMap<>();
@@ -57,13 +62,9 @@ public final class CloudWatchDemand {
 
     /** The alarms' states, by name. An alarm that does not exist is left out. */
     public Reading<Map<String, AlarmState>> alarms(List<PoolSettings> pools) {
-        return AwsReads.attempt(
-                "the alarms",
-                () -> alarmStates(pools.stream()
-                        .flatMap(pool -> pool.demand().alarms().stream())
-                        .map(DemandSettings.Alarm::name)
-                        .distinct()
-                        .toList()));
+        Set<String> names = new LinkedHashSet<>();
+        pools.forEach(pool -> pool.demand().alarms().forEach(alarm -> names.add(alarm.name())));
+        return AwsReads.attempt("the alarms", () -> alarmStates(List.copyOf(names)));
     }
 
     /** Each queue's samples, from its first in the span to its last. A queue with none is left out. */
@@ -74,13 +75,12 @@ public final class CloudWatchDemand {
         }
         Instant start = from.truncatedTo(ChronoUnit.MINUTES);
         int minutes = (int) Duration.between(start, now).toMinutes() + 1;
-        Map<DemandSettings.Metric, int[]> samples = read(
-                queues.stream()
-                        .flatMap(queue -> Stream.concat(Stream.of(queue.queued()), Stream.ofNullable(queue.running())))
-                        .distinct()
-                        .toList(),
-                start,
-                minutes);
+        Set<DemandSettings.Metric> metrics = new LinkedHashSet<>();
+        for (DemandSettings.Queue queue : queues) {
+            metrics.add(queue.queued());
+            Optional.ofNullable(queue.running()).ifPresent(metrics::add);
+        }
+        Map<DemandSettings.Metric, int[]> samples = read(List.copyOf(metrics), start, minutes);
         Map<DemandSettings.Queue, DemandHistory> histories = new HashMap<>();
         for (DemandSettings.Queue queue : queues) {
             int[] queued = requireNonNull(samples.get(queue.queued()));
@@ -144,12 +144,12 @@ public final class CloudWatchDemand {
     }
 
     private static MetricDataQuery query(String id, DemandSettings.Metric metric) {
-        List<Dimension> dimensions = metric.dimensions().entrySet().stream()
-                .map(each -> Dimension.builder()
+        List<Dimension> dimensions = Lists.map(
+                metric.dimensions().entrySet(),
+                each -> Dimension.builder()
                         .name(each.getKey())
                         .value(each.getValue())
-                        .build())
-                .toList();
+                        .build());
         return MetricDataQuery.builder()
                 .id(id)
                 .metricStat(stat -> stat.period(60)

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import macfleet.Lists;
 import macfleet.model.Host;
 import macfleet.model.Machine;
 import macfleet.model.Reservation;
@@ -20,6 +22,7 @@ import macfleet.model.Tags;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.ec2.Ec2Client;
+import software.amazon.awssdk.services.ec2.model.CapacityReservation;
 import software.amazon.awssdk.services.ec2.model.CapacityReservationType;
 import software.amazon.awssdk.services.ec2.model.DescribeCapacityReservationsRequest;
 import software.amazon.awssdk.services.ec2.model.DescribeHostsRequest;
@@ -129,7 +132,7 @@ public final class Ec2Inventory {
                         status.instanceId(),
                         checks.contains(SummaryStatus.IMPAIRED)
                                 ? StatusCheck.IMPAIRED
-                                : checks.stream().allMatch(SummaryStatus.OK::equals)
+                                : Lists.allMatch(checks, SummaryStatus.OK::equals)
                                         ? StatusCheck.OK
                                         : StatusCheck.UNDECIDED);
             }
@@ -154,10 +157,14 @@ public final class Ec2Inventory {
 
     /** Active On-Demand reservations. Capacity Blocks and interruptible ones end running builds, so none is listed. */
     public List<Reservation> reservations() {
-        return ec2.describeCapacityReservationsPaginator(ACTIVE_RESERVATIONS).capacityReservations().stream()
-                .filter(found -> found.reservationType() != CapacityReservationType.CAPACITY_BLOCK
-                        && !Boolean.TRUE.equals(found.interruptible()))
-                .map(found -> new Reservation(
+        List<CapacityReservation> active = new ArrayList<>();
+        ec2.describeCapacityReservationsPaginator(ACTIVE_RESERVATIONS)
+                .forEach(page -> active.addAll(page.capacityReservations()));
+        active.removeIf(found -> found.reservationType() == CapacityReservationType.CAPACITY_BLOCK
+                || Boolean.TRUE.equals(found.interruptible()));
+        return Lists.map(
+                active,
+                found -> new Reservation(
                         found.capacityReservationId(),
                         found.instanceType(),
                         found.availabilityZone(),
@@ -166,8 +173,7 @@ public final class Ec2Inventory {
                         found.instanceMatchCriteria() == InstanceMatchCriteria.OPEN,
                         found.totalInstanceCount(),
                         found.availableInstanceCount(),
-                        found.ownerId()))
-                .toList();
+                        found.ownerId()));
     }
 
     static Filter filter(String name, Collection<String> values) {
@@ -198,17 +204,18 @@ public final class Ec2Inventory {
         // A Mac host that was allocated by family takes that family's one size.
         String type =
                 properties.instanceType() != null ? properties.instanceType() : properties.instanceFamily() + ".metal";
-        String keep = tag(host.tags(), Tags.KEEP);
+        Map<String, String> tags = byKey(host.tags());
+        String keep = tags.get(Tags.KEEP);
         return new Host(
                 host.hostId(),
                 type,
                 host.availabilityZone(),
                 state,
                 host.allocationTime(),
-                host.instances().stream().map(HostInstance::instanceId).toList(),
+                Lists.map(host.instances(), HostInstance::instanceId),
                 Boolean.TRUE.equals(host.memberOfServiceLinkedResourceGroup()),
-                tag(host.tags(), Tags.POOL),
-                tag(host.tags(), Tags.PURCHASE),
+                tags.get(Tags.POOL),
+                tags.get(Tags.PURCHASE),
                 keep != null && !keep.equalsIgnoreCase("false"));
     }
 
@@ -219,7 +226,7 @@ public final class Ec2Inventory {
             case "shutting-down", "terminated" -> Machine.State.ENDED;
             default -> Machine.State.RUNNING;
         };
-        List<Tag> tags = instance.tags();
+        Map<String, String> tags = byKey(instance.tags());
         return new Machine(
                 instance.instanceId(),
                 instance.instanceTypeAsString(),
@@ -227,22 +234,22 @@ public final class Ec2Inventory {
                 state,
                 instance.launchTime(),
                 instance.placement().hostId(),
-                tag(tags, Tags.POOL),
-                tag(tags, Tags.PURCHASE),
-                tag(tags, Tags.TEMPLATE),
+                tags.get(Tags.POOL),
+                tags.get(Tags.PURCHASE),
+                tags.get(Tags.TEMPLATE),
                 "spot".equals(instance.instanceLifecycleAsString()),
                 instance.capacityReservationId(),
-                tag(tags, "aws:autoscaling:groupName") != null,
+                tags.get("aws:autoscaling:groupName") != null,
                 state == Machine.State.ENDED ? launchFailure(instance) : null,
                 instance.stateReason() != null
                         && SPOT_TERMINATION.equals(instance.stateReason().code()),
-                time(tag(tags, Tags.ADOPTED)),
-                "true".equalsIgnoreCase(tag(tags, Tags.NO_OTHER_AGENT)),
+                time(tags.get(Tags.ADOPTED)),
+                "true".equalsIgnoreCase(tags.get(Tags.NO_OTHER_AGENT)),
                 instance.iamInstanceProfile() == null
                         ? null
                         : InstanceRoles.profileName(
                                 instance.iamInstanceProfile().arn()),
-                tag(tags, "aws:ec2launchtemplate:id"));
+                tags.get("aws:ec2launchtemplate:id"));
     }
 
     /** A user can edit a tag, so one that is not a time counts as absent. */
@@ -261,12 +268,9 @@ public final class Ec2Inventory {
                 : requireNonNullElse(reason.message(), reason.code());
     }
 
-    private static @Nullable String tag(List<Tag> tags, String key) {
-        for (Tag tag : tags) {
-            if (tag.key().equals(key)) {
-                return tag.value();
-            }
-        }
-        return null;
+    private static Map<String, String> byKey(List<Tag> tags) {
+        Map<String, String> values = new HashMap<>();
+        tags.forEach(tag -> values.put(tag.key(), tag.value()));
+        return values;
     }
 }

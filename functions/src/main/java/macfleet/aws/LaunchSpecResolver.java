@@ -15,9 +15,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import macfleet.BadInput;
+import macfleet.Lists;
 import macfleet.config.FleetSettings;
 import macfleet.config.MacSettings;
 import macfleet.config.PoolSettings;
@@ -33,11 +35,9 @@ import software.amazon.awssdk.services.ec2.Ec2Client;
 import software.amazon.awssdk.services.ec2.model.CapacityReservationPreference;
 import software.amazon.awssdk.services.ec2.model.CapacityReservationTargetResponse;
 import software.amazon.awssdk.services.ec2.model.Image;
-import software.amazon.awssdk.services.ec2.model.InstanceTypeInfo;
 import software.amazon.awssdk.services.ec2.model.LaunchTemplateCapacityReservationSpecificationResponse;
 import software.amazon.awssdk.services.ec2.model.LaunchTemplateIamInstanceProfileSpecification;
 import software.amazon.awssdk.services.ec2.model.LaunchTemplateVersion;
-import software.amazon.awssdk.services.ec2.model.LocationType;
 import software.amazon.awssdk.services.ec2.model.ResourceType;
 import software.amazon.awssdk.services.ec2.model.ResponseLaunchTemplateData;
 import software.amazon.awssdk.services.ec2.model.Subnet;
@@ -47,11 +47,11 @@ import software.amazon.awssdk.services.ec2.model.Subnet;
  * those, so each answer from EC2 is cached. Make a new resolver for each pass.
  */
 public final class LaunchSpecResolver {
-    /** The most types that DescribeInstanceTypes takes. */
-    private static final int TYPES_PER_CALL = 100;
 
     /** The most that EC2 allows on an instance. */
     private static final int MAX_TAGS = 50;
+
+    private static final Pattern TEMPLATE_ID = Pattern.compile("lt-[0-9a-f]+");
 
     private final Ec2Client ec2;
     private final Map<List<?>, List<?>> answers = new HashMap<>();
@@ -61,9 +61,10 @@ public final class LaunchSpecResolver {
     }
 
     /** Returns a launch spec or a problem. Throws if EC2 gave no clear response. */
-    public Preflight check(String stackName, PoolSettings pool, Deployment deployment, Instant now) {
+    public Preflight check(
+            String stackName, PoolSettings pool, Deployment deployment, InstanceTypeCatalog catalog, Instant now) {
         try {
-            return new Preflight(now, deployment.revision(), resolve(stackName, pool, deployment), null);
+            return new Preflight(now, deployment.revision(), resolve(stackName, pool, deployment, catalog), null);
         } catch (BadInput e) {
             return new Preflight(now, deployment.revision(), null, e.getMessage());
         }
@@ -78,7 +79,8 @@ public final class LaunchSpecResolver {
         return Optional.ofNullable(hostGroup(pool, template(pool, stack, false).launchTemplateData()));
     }
 
-    private LaunchSpec resolve(String stackName, PoolSettings pool, Deployment deployment) {
+    private LaunchSpec resolve(
+            String stackName, PoolSettings pool, Deployment deployment, InstanceTypeCatalog catalog) {
         Deployment.Stack stack = deployment.stack();
         LaunchTemplateVersion template = template(pool, stack);
         String name = name(template);
@@ -89,8 +91,8 @@ public final class LaunchSpecResolver {
         List<Subnet> described = subnets(pool.subnets().isEmpty() ? stack.subnets() : pool.subnets());
         checkSecurityGroups(pool.securityGroups(), described);
         List<LaunchSpec.Subnet> subnets = withRoom(described, data);
-        List<Placement> placements = placements(pool, subnets);
-        checkArchitecture(pool, placements, image, imageSource(pool, template));
+        List<Placement> placements = placements(pool, subnets, catalog);
+        checkArchitecture(pool, placements, image, template, catalog);
         String group = hostGroup(pool, data);
         if (group != null && !stack.hostGroups()) {
             throw new BadInput(
@@ -114,10 +116,10 @@ public final class LaunchSpecResolver {
                 reservations(pool, reserved),
                 reserved != null && reserved.capacityReservationPreference() == CapacityReservationPreference.NONE,
                 profileName(data.iamInstanceProfile()),
-                subnets.stream()
-                        .filter(subnet -> placements.stream()
-                                .anyMatch(placement -> placement.zone().equals(subnet.zone())))
-                        .toList(),
+                Lists.filter(
+                        subnets,
+                        subnet -> Lists.anyMatch(
+                                placements, placement -> placement.zone().equals(subnet.zone()))),
                 Volumes.devicesToDelete(data, image),
                 image.imageId(),
                 new OwnReservations(ec2)
@@ -170,7 +172,7 @@ public final class LaunchSpecResolver {
     }
 
     LaunchTemplateVersion template(PoolSettings.TemplateRef ref, boolean resolveImage) {
-        boolean byId = ref.idOrName().matches("lt-[0-9a-f]+");
+        boolean byId = TEMPLATE_ID.matcher(ref.idOrName()).matches();
         String name = "launch template " + ref.idOrName() + " version " + ref.version();
         return asking(
                         name,
@@ -228,8 +230,7 @@ public final class LaunchSpecResolver {
     private static @Nullable String nameTag(PoolSettings pool, ResponseLaunchTemplateData data, String stackName) {
         Set<String> keys = new HashSet<>(pool.tags().keySet());
         keys.addAll(List.of(Tags.POOL, Tags.PURCHASE, Tags.TEMPLATE));
-        data.tagSpecifications().stream()
-                .filter(tags -> tags.resourceType() == ResourceType.INSTANCE)
+        Lists.filter(data.tagSpecifications(), tags -> tags.resourceType() == ResourceType.INSTANCE)
                 .forEach(tags -> tags.tags().forEach(tag -> keys.add(tag.key())));
         return keys.contains(Tags.NAME) || keys.size() >= MAX_TAGS ? null : stackName + "-" + pool.name();
     }
@@ -240,10 +241,10 @@ public final class LaunchSpecResolver {
                 data.networkInterfaces().stream()
                         .mapToInt(each -> 1 + requireNonNullElse(each.secondaryPrivateIpAddressCount(), 0))
                         .sum());
-        return subnets.stream()
-                .map(subnet -> new LaunchSpec.Subnet(
-                        subnet.subnetId(), subnet.availabilityZone(), room(subnet, addressesEach)))
-                .toList();
+        return Lists.map(
+                subnets,
+                subnet -> new LaunchSpec.Subnet(
+                        subnet.subnetId(), subnet.availabilityZone(), room(subnet, addressesEach)));
     }
 
     /** How many more machines fit in a subnet. EC2 counts free IPv4 addresses, so it reports 0 for an IPv6-only subnet, which is never full. */
@@ -254,50 +255,46 @@ public final class LaunchSpecResolver {
     }
 
     /** One placement for each type and zone that EC2 offers. */
-    private List<Placement> placements(PoolSettings pool, List<LaunchSpec.Subnet> subnets) {
+    private static List<Placement> placements(
+            PoolSettings pool, List<LaunchSpec.Subnet> subnets, InstanceTypeCatalog catalog) {
         Map<String, String> subnetByZone = new LinkedHashMap<>();
         subnets.forEach(subnet -> subnetByZone.putIfAbsent(subnet.zone(), subnet.id()));
-        Set<List<String>> offered = new HashSet<>();
-        for (List<String> types : Batches.of(pool.typeNames(), TYPES_PER_CALL)) {
-            once(
-                            List.of("offerings", types),
-                            () -> ec2.describeInstanceTypeOfferingsPaginator(
-                                            request -> request.locationType(LocationType.AVAILABILITY_ZONE)
-                                                    .filters(Ec2Inventory.filter("instance-type", types)))
-                                    .instanceTypeOfferings())
-                    .forEach(offering -> offered.add(List.of(offering.instanceTypeAsString(), offering.location())));
+        Map<String, Set<String>> offered = catalog.zones(pool.typeNames());
+        List<Placement> placements = new ArrayList<>();
+        for (String type : pool.typeNames()) {
+            subnetByZone.forEach((zone, subnet) -> {
+                if (offered.getOrDefault(type, Set.of()).contains(zone)) {
+                    placements.add(new Placement(type, zone, subnet));
+                }
+            });
         }
-        List<Placement> placements = pool.typeNames().stream()
-                .flatMap(type -> subnetByZone.entrySet().stream()
-                        .map(zone -> new Placement(type, zone.getKey(), zone.getValue())))
-                .filter(placement -> offered.contains(List.of(placement.type(), placement.zone())))
-                .toList();
         if (placements.isEmpty()) {
-            Set<String> elsewhere = offered.stream().map(pair -> pair.get(1)).collect(toCollection(TreeSet::new));
+            Set<String> elsewhere =
+                    offered.values().stream().flatMap(Set::stream).collect(toCollection(TreeSet::new));
             throw new BadInput("none of " + pool.typeNames() + " is offered in " + subnetByZone.keySet() + "; "
                     + (elsewhere.isEmpty()
                             ? "list a type that this Region offers"
                             : "add a subnet in one of " + elsewhere));
         }
-        return placements;
+        return List.copyOf(placements);
     }
 
-    private void checkArchitecture(PoolSettings pool, List<Placement> placements, Image image, String source) {
-        for (List<String> types :
-                Batches.of(placements.stream().map(Placement::type).distinct().toList(), TYPES_PER_CALL)) {
-            for (InstanceTypeInfo type : once(
-                    List.of("types", types),
-                    () -> ec2.describeInstanceTypesPaginator(request -> request.instanceTypesWithStrings(types))
-                            .instanceTypes())) {
-                List<String> runs = type.processorInfo().supportedArchitecturesAsStrings();
-                if (!runs.contains(image.architectureAsString())) {
-                    throw new BadInput(
-                            "image " + image.imageId() + " of " + source + " is " + image.architectureAsString()
-                                    + ", but " + type.instanceTypeAsString() + " runs " + String.join(" or ", runs)
-                                    + "; take that type out of " + pool.name() + " or use another image");
-                }
-            }
-        }
+    private static void checkArchitecture(
+            PoolSettings pool,
+            List<Placement> placements,
+            Image image,
+            LaunchTemplateVersion template,
+            InstanceTypeCatalog catalog) {
+        catalog.architectures(
+                        placements.stream().map(Placement::type).distinct().toList())
+                .forEach((type, runs) -> {
+                    if (!runs.contains(image.architectureAsString())) {
+                        throw new BadInput("image " + image.imageId() + " of " + imageSource(pool, template) + " is "
+                                + image.architectureAsString()
+                                + ", but " + type + " runs " + String.join(" or ", runs)
+                                + "; take that type out of " + pool.name() + " or use another image");
+                    }
+                });
     }
 
     private static @Nullable String hostGroup(PoolSettings pool, ResponseLaunchTemplateData data) {

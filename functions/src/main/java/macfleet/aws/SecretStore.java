@@ -3,6 +3,7 @@ package macfleet.aws;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import macfleet.Lists;
 import macfleet.ci.Secrets;
 import org.apache.commons.lang3.StringUtils;
 import software.amazon.awssdk.services.ssm.SsmClient;
@@ -45,10 +46,10 @@ public record SecretStore(SsmClient ssm, String stack) {
 
     /** The parameters that have their former name, or another key than the stack's. Nothing is decrypted. */
     public List<Stored> notMoved(String key) {
-        return list().stream()
-                .filter(stored -> !stored.key().equals(key)
-                        || !stored.parameter().equals(Secrets.parameter(stack, stored.name())))
-                .toList();
+        return Lists.filter(
+                list(),
+                stored -> !stored.key().equals(key)
+                        || !stored.parameter().equals(Secrets.parameter(stack, stored.name())));
     }
 
     /** Nothing is decrypted. */

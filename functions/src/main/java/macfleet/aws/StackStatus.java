@@ -1,6 +1,7 @@
 package macfleet.aws;
 
 import java.util.Optional;
+import macfleet.Lists;
 import org.apache.commons.lang3.StringUtils;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.services.cloudformation.CloudFormationClient;
@@ -11,8 +12,11 @@ public final class StackStatus {
     private StackStatus() {}
 
     public static boolean rollingBack(CloudFormationClient cloudFormation, String stack) {
-        return cloudFormation.describeStacks(request -> request.stackName(stack)).stacks().stream()
-                .anyMatch(found -> found.stackStatusAsString().endsWith("ROLLBACK_IN_PROGRESS"));
+        return Lists.anyMatch(
+                cloudFormation
+                        .describeStacks(request -> request.stackName(stack))
+                        .stacks(),
+                found -> found.stackStatusAsString().endsWith("ROLLBACK_IN_PROGRESS"));
     }
 
     /**

@@ -2,6 +2,7 @@ package macfleet.aws;
 
 import java.util.List;
 import macfleet.BadInput;
+import macfleet.Lists;
 import macfleet.config.PoolSettings;
 import macfleet.config.PurchaseOption;
 import org.apache.commons.lang3.StringUtils;
@@ -69,8 +70,8 @@ final class TemplateConflicts {
             return;
         }
         String fix = ", but " + pool.name() + " launches machines that are not Spot; take that out of the template";
-        if (data.tagSpecifications().stream()
-                .anyMatch(tags -> tags.resourceType() == ResourceType.SPOT_INSTANCES_REQUEST)) {
+        if (Lists.anyMatch(
+                data.tagSpecifications(), tags -> tags.resourceType() == ResourceType.SPOT_INSTANCES_REQUEST)) {
             throw new BadInput(template + " has tags for spot-instances-request" + fix);
         }
         LaunchTemplateInstanceMarketOptions option = data.instanceMarketOptions();

@@ -4,6 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import macfleet.Lists;
 import software.amazon.awssdk.services.ec2.model.BlockDeviceMapping;
 import software.amazon.awssdk.services.ec2.model.EbsBlockDevice;
 import software.amazon.awssdk.services.ec2.model.FleetBlockDeviceMappingRequest;
@@ -32,10 +33,7 @@ final class Volumes {
                 settled.putIfAbsent(mapping.deviceName(), false);
             }
         }
-        return settled.entrySet().stream()
-                .filter(device -> !device.getValue())
-                .map(Map.Entry::getKey)
-                .toList();
+        return Lists.map(Lists.filter(settled.entrySet(), device -> !device.getValue()), Map.Entry::getKey);
     }
 
     /** Whether the mapping leaves its device with no EBS volume. */
@@ -46,9 +44,7 @@ final class Volumes {
     /** A fleet's override keeps whatever of the template's mapping it does not set. */
     static List<FleetBlockDeviceMappingRequest> forFleet(
             List<LaunchTemplateBlockDeviceMapping> changed, List<String> devicesToDelete) {
-        return forLaunch(changed, devicesToDelete).stream()
-                .map(Volumes::forFleet)
-                .toList();
+        return Lists.map(forLaunch(changed, devicesToDelete), Volumes::forFleet);
     }
 
     private static FleetBlockDeviceMappingRequest forFleet(BlockDeviceMapping declared) {

@@ -2,6 +2,7 @@ package macfleet.ci;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -55,7 +56,9 @@ public record ApiReply(String system, String call, Http.Response response) {
             throw new CiException(
                     system + "'s answer to " + call + " holds no list. Check the URL, and any proxy in between.", null);
         }
-        return array.valueStream().toList();
+        List<JsonNode> items = new ArrayList<>(array.size());
+        array.forEach(items::add);
+        return items;
     }
 
     /** The exception for a failed call, with advice that depends only on the status. */

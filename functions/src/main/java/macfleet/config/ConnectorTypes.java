@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.jsontype.impl.TypeIdResolverBase;
 import java.util.List;
 import java.util.ServiceLoader;
+import macfleet.Lists;
 import org.jspecify.annotations.Nullable;
 
 /** The registered CI systems. */
@@ -18,14 +19,12 @@ public final class ConnectorTypes {
     private ConnectorTypes() {}
 
     public static ConnectorType<?> of(Class<?> settingsType) {
-        return ALL.stream()
-                .filter(type -> type.settingsType() == settingsType)
-                .findFirst()
+        return Lists.first(ALL, type -> type.settingsType() == settingsType)
                 .orElseThrow(() -> new IllegalArgumentException(settingsType + " belongs to no registered CI system"));
     }
 
     public static List<String> names() {
-        return ALL.stream().map(ConnectorType::name).toList();
+        return Lists.map(ALL, ConnectorType::name);
     }
 
     /** Has Jackson write and read the {@code system} field of stored settings. */
@@ -44,9 +43,7 @@ public final class ConnectorTypes {
 
         @Override
         public @Nullable JavaType typeFromId(DatabindContext context, String name) {
-            return ALL.stream()
-                    .filter(type -> type.name().equals(name))
-                    .findFirst()
+            return Lists.first(ALL, type -> type.name().equals(name))
                     .map(type -> context.constructType(type.settingsType()))
                     .orElse(null);
         }

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import macfleet.Lists;
 import macfleet.model.Timings;
 import org.jspecify.annotations.Nullable;
 
@@ -164,7 +165,7 @@ public record PoolSettings(
     }
 
     public List<String> typeNames() {
-        return instanceTypes.stream().map(MachineType::type).toList();
+        return Lists.map(instanceTypes, MachineType::type);
     }
 
     /** The type's place in {@code instanceTypes}; a type that is not listed comes last. */
@@ -200,7 +201,7 @@ public record PoolSettings(
 
     /** The types that have no price in the config. */
     public List<String> unpriced() {
-        return typeNames().stream().filter(type -> !prices.containsKey(type)).toList();
+        return Lists.filter(typeNames(), type -> !prices.containsKey(type));
     }
 
     /** The highest price of a weight unit among the pool's types, in dollars an hour. */

@@ -10,10 +10,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import macfleet.Formats;
+import macfleet.Lists;
 import macfleet.aws.AgentScripts;
 import macfleet.config.ConnectorSettings;
 import macfleet.config.PoolSettings;
@@ -50,13 +49,12 @@ public record ConnectorReadings(
     public static ConnectorReadings read(
             Supplier<ConnectorTable> connectors, StackState stack, @Nullable String only, Instant now) {
         Deployment deployment = requireNonNull(stack.deployment());
-        List<PoolSettings> pools = Stream.concat(
-                        deployment.pools().stream(),
-                        deployment.dropped().stream()
-                                .filter(pool -> stack.states().containsKey(pool.name())))
-                .filter(pool -> pool.connector().isPresent())
-                .toList();
-        if (pools.stream().noneMatch(pool -> only == null || pool.name().equals(only))) {
+        List<PoolSettings> pools = Lists.filter(
+                deployment.poolsAndDropped(),
+                pool -> pool.connector().isPresent()
+                        && (stack.states().containsKey(pool.name())
+                                || deployment.pool(pool.name()).isPresent()));
+        if (!Lists.anyMatch(pools, pool -> only == null || pool.name().equals(only))) {
             return NONE;
         }
         ConnectorTable table = connectors.get();
@@ -89,7 +87,7 @@ public record ConnectorReadings(
         for (PoolSettings pool : pools) {
             ConnectorSettings connector = pool.connector().orElseThrow();
             JobRouting.Share share = requireNonNull(shares.get(pool.name()));
-            Map<String, AgentAccess> own = new TreeMap<>(access);
+            Map<String, AgentAccess> own = new LinkedHashMap<>(access);
             own.values().removeIf(granted -> !granted.pool().equals(pool.name()) || granted.disowned());
             byPool.put(
                     pool.name(),
@@ -140,15 +138,22 @@ public record ConnectorReadings(
                         .ifPresent(connector -> byConnection
                                 .computeIfAbsent(connector.connection(), name -> new ArrayList<>())
                                 .add(requireNonNull(shares.get(pool.name())))));
-        byConnection.forEach((connection, pools) -> JobRouting.route(
-                pools,
-                open.stream()
-                        .filter(row ->
-                                row.connection().equals(connection) && row.job().status() != CiJob.Status.WAITING)
-                        .map(JobRow::job)
-                        .sorted(comparing(CiJob::queuedAt))
-                        .toList(),
-                job -> job.machineId().map(access::get).map(AgentAccess::pool).map(shares::get)));
+        byConnection.forEach((connection, pools) -> {
+            List<CiJob> jobs = Lists.map(
+                    Lists.filter(
+                            open,
+                            row -> row.connection().equals(connection)
+                                    && row.job().status() != CiJob.Status.WAITING),
+                    JobRow::job);
+            jobs.sort(comparing(CiJob::queuedAt));
+            JobRouting.route(
+                    pools,
+                    jobs,
+                    job -> job.machineId()
+                            .map(access::get)
+                            .map(AgentAccess::pool)
+                            .map(shares::get));
+        });
     }
 
     private static @Nullable String failure(PollStatus poll, Instant now) {

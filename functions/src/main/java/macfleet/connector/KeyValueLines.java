@@ -1,8 +1,6 @@
 package macfleet.connector;
 
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
-
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
@@ -13,18 +11,19 @@ public final class KeyValueLines {
 
     /** The first line with a key counts, as it does for the agent. */
     public static Map<String, String> parse(String body) {
-        return body.lines()
-                .collect(toMap(
-                        line -> StringUtils.substringBefore(line, "="),
-                        line -> StringUtils.substringAfter(line, "="),
-                        (first, second) -> first));
+        Map<String, String> values = new HashMap<>();
+        for (String line : StringUtils.split(body, "\r\n")) {
+            values.putIfAbsent(StringUtils.substringBefore(line, '='), StringUtils.substringAfter(line, '='));
+        }
+        return values;
     }
 
     /** Sorted by key. */
     public static String format(Map<String, ?> values) {
-        return new TreeMap<>(values)
-                .entrySet().stream()
-                        .map(entry -> entry.getKey() + "=" + entry.getValue() + "\n")
-                        .collect(joining());
+        StringBuilder lines = new StringBuilder();
+        new TreeMap<>(values)
+                .forEach((key, value) ->
+                        lines.append(key).append('=').append(value).append('\n'));
+        return lines.toString();
     }
 }

@@ -1,7 +1,9 @@
 package macfleet.connector;
 
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import macfleet.Lists;
 import macfleet.config.ConnectorSettings;
 import macfleet.config.PoolSettings;
 import macfleet.model.CiJob;
@@ -19,7 +21,7 @@ public record Routes(String endpoint, @Nullable AgentApi agentApi, List<Route> p
 
     /** During a rollback, the connector of a CI system that only the newer version knows is read as null. */
     public Routes {
-        pools = pools.stream().filter(route -> route.connector() != null).toList();
+        pools = Lists.filter(pools, route -> route.connector() != null);
     }
 
     /** A pool and its connector. The jobs of one that {@code observes} run on other machines. */
@@ -52,16 +54,12 @@ public record Routes(String endpoint, @Nullable AgentApi agentApi, List<Route> p
     }
 
     public List<String> connections() {
-        return pools.stream()
-                .map(route -> route.connector().connection())
-                .distinct()
-                .toList();
+        return List.copyOf(
+                new LinkedHashSet<>(Lists.map(pools, route -> route.connector().connection())));
     }
 
     public List<Route> using(String connection) {
-        return pools.stream()
-                .filter(route -> route.connector().connection().equals(connection))
-                .toList();
+        return Lists.filter(pools, route -> route.connector().connection().equals(connection));
     }
 
     /**
@@ -70,43 +68,37 @@ public record Routes(String endpoint, @Nullable AgentApi agentApi, List<Route> p
      */
     public List<String> poolsFor(JobRow row) {
         List<Route> able = able(row);
-        Optional<Route> working = able.stream()
-                .filter(route -> route.pool().equals(row.ranOn()))
-                .findFirst()
-                .or(() -> able.stream().filter(route -> !route.observes()).findFirst());
-        return able.stream()
-                .filter(route -> route.observes() || working.equals(Optional.of(route)))
-                .map(Route::pool)
-                .toList();
+        Optional<Route> working = Lists.first(able, route -> route.pool().equals(row.ranOn()))
+                .or(() -> Lists.first(able, route -> !route.observes()));
+        return Lists.map(
+                Lists.filter(able, route -> route.observes() || working.equals(Optional.of(route))), Route::pool);
     }
 
     /** The pools that a job may be routed to. */
     public List<String> ableToRun(JobRow row) {
-        return able(row).stream().map(Route::pool).toList();
+        return Lists.map(able(row), Route::pool);
     }
 
     boolean oneJobMachineMayRun(JobRow row) {
-        return using(row.connection()).stream()
-                .anyMatch(route ->
-                        route.connector().jobs().oneJob() && route.connector().mayTake(row.job()));
+        return Lists.anyMatch(
+                using(row.connection()),
+                route -> route.connector().jobs().oneJob() && route.connector().mayTake(row.job()));
     }
 
     boolean severalCanRun(JobRow row) {
-        return able(row).stream().filter(route -> !route.observes()).count() > 1;
+        return Lists.count(able(row), route -> !route.observes()) > 1;
     }
 
     private List<Route> able(JobRow row) {
-        return using(row.connection()).stream()
-                .filter(route -> route.connector().canRun(row.job()))
-                .toList();
+        return Lists.filter(using(row.connection()), route -> route.connector().canRun(row.job()));
     }
 
     /** Whether a job is worth storing: it is meant for self-hosted machines, or could be or was given to one of macfleet's runners. */
     public boolean concerns(String connection, CiJob job) {
-        return using(connection).stream().anyMatch(route -> route.connector().concerns(job));
+        return Lists.anyMatch(using(connection), route -> route.connector().concerns(job));
     }
 
     private Optional<Route> route(String pool) {
-        return pools.stream().filter(route -> route.pool().equals(pool)).findFirst();
+        return Lists.first(pools, route -> route.pool().equals(pool));
     }
 }

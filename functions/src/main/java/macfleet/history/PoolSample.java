@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import macfleet.Lists;
 import macfleet.config.PoolSettings;
 import macfleet.demand.Supply;
 import macfleet.model.CiJob;
@@ -131,8 +132,9 @@ public record PoolSample(
                 && pool.settings().demand().followsQueue()) {
             notes.add(new Decision(Reason.STALE_METRICS, "the job counts were missing or frozen"));
         }
-        if (pool.snapshot().connector().connection().warnings().stream()
-                .anyMatch(warning -> warning.kind() == CiWarning.Kind.WEBHOOKS_FAILING)) {
+        if (Lists.anyMatch(
+                pool.snapshot().connector().connection().warnings(),
+                warning -> warning.kind() == CiWarning.Kind.WEBHOOKS_FAILING)) {
             notes.add(new Decision(
                     Reason.WEBHOOKS_FAILING, "webhooks were failing, so jobs were found late, through the API"));
         }

@@ -34,9 +34,8 @@ public final class Tags {
 
     /** The pool that a {@link #POOL} tag names, if it is one of this stack's. */
     public static Optional<String> pool(String stack, @Nullable String owner) {
-        String prefix = owner(stack, "");
-        return owner != null && owner.startsWith(prefix)
-                ? Optional.of(owner.substring(prefix.length()))
+        return owner != null && owner.startsWith(stack) && owner.startsWith("/", stack.length())
+                ? Optional.of(owner.substring(stack.length() + 1))
                 : Optional.empty();
     }
 }

@@ -3,6 +3,7 @@ package macfleet.policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import macfleet.Lists;
 
 /**
  * A Mac pool at this minute.
@@ -29,6 +30,6 @@ public record PolicyInput(
 
     /** How many of the Macs are still paid for, so that terminating them saves nothing. */
     int paidFor() {
-        return (int) macs.stream().filter(now::isBefore).count();
+        return Lists.count(macs, now::isBefore);
     }
 }

@@ -2,9 +2,10 @@ package macfleet.state;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import macfleet.Lists;
 
 /** A pool's recent backoffs, by the text of their {@link BackoffKey}. */
 public record Backoffs(Map<String, Backoff> byKey) {
@@ -28,15 +29,19 @@ public record Backoffs(Map<String, Backoff> byKey) {
 
     /** Why purchases have lately found no capacity. A quota comes first, since only a person can raise it. */
     public Optional<Decision> whyShort() {
-        return Stream.of(Backoff.Kind.QUOTA, Backoff.Kind.SHORTAGE, Backoff.Kind.FLEET_SHORTAGE)
-                .flatMap(kind -> byKey.values().stream().filter(backoff -> backoff.kind() == kind))
-                .map(Backoff::why)
-                .findFirst();
+        for (Backoff.Kind kind : List.of(Backoff.Kind.QUOTA, Backoff.Kind.SHORTAGE, Backoff.Kind.FLEET_SHORTAGE)) {
+            for (Backoff backoff : byKey.values()) {
+                if (backoff.kind() == kind) {
+                    return Optional.of(backoff.why());
+                }
+            }
+        }
+        return Optional.empty();
     }
 
     /** The code for a note that every way of buying is backing off. */
     public Reason shortageCode() {
-        return byKey.values().stream().anyMatch(backoff -> backoff.kind() == Backoff.Kind.QUOTA)
+        return Lists.anyMatch(byKey.values(), backoff -> backoff.kind() == Backoff.Kind.QUOTA)
                 ? Reason.QUOTA
                 : Reason.SHORTAGE;
     }

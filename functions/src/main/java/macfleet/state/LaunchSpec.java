@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Optional;
+import macfleet.Lists;
 import macfleet.config.FleetSettings;
 import macfleet.model.Host;
 import macfleet.model.Machine;
@@ -62,10 +63,9 @@ public record LaunchSpec(
     }
 
     public Optional<Placement> placement(String type, String zone) {
-        return placements.stream()
-                .filter(placement ->
-                        placement.type().equals(type) && placement.zone().equals(zone))
-                .findFirst();
+        return Lists.first(
+                placements,
+                placement -> placement.type().equals(type) && placement.zone().equals(zone));
     }
 
     /**
@@ -75,7 +75,7 @@ public record LaunchSpec(
     public boolean wants(Reservation reservation) {
         return reservations.limited()
                 ? reservations.ids().contains(reservation.id())
-                : placements.stream().anyMatch(placement -> placement.type().equals(reservation.type()));
+                : Lists.anyMatch(placements, placement -> placement.type().equals(reservation.type()));
     }
 
     /** Why the pool's launches cannot use a reservation, and how to fix that; empty if they can. */
@@ -121,10 +121,10 @@ public record LaunchSpec(
      */
     private String whyNoPlacement(String type, String zone) {
         String notOffered = "EC2 does not offer " + type + " in " + zone;
-        if (placements.stream().noneMatch(placement -> placement.type().equals(type))) {
+        if (!Lists.anyMatch(placements, placement -> placement.type().equals(type))) {
             return "the pool does not list " + type + ", or EC2 offers it in none of the pool's zones";
         }
-        return placements.stream().anyMatch(placement -> placement.zone().equals(zone))
+        return Lists.anyMatch(placements, placement -> placement.zone().equals(zone))
                 ? notOffered
                 : "the pool has no subnet in " + zone + ", or " + notOffered;
     }

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.config.PoolSettings;
 
 /**
@@ -50,6 +51,6 @@ public record LockedPlan(
     }
 
     public <T extends Action> List<T> actions(Class<T> kind) {
-        return actions.stream().filter(kind::isInstance).map(kind::cast).toList();
+        return Lists.map(Lists.filter(actions, kind::isInstance), kind::cast);
     }
 }

@@ -3,10 +3,12 @@ package macfleet.store;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.config.PoolSettings;
 import macfleet.state.TemplateVersion;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,7 @@ public record Deployment(
     public Deployment {
         dropped = Stream.concat(pools.stream().filter(pool -> !pool.known()), dropped.stream())
                 .toList();
-        pools = pools.stream().filter(PoolSettings::known).toList();
+        pools = Lists.filter(pools, PoolSettings::known);
     }
 
     /**
@@ -67,17 +69,18 @@ public record Deployment(
         }
 
         public boolean mayPass(String roleArn) {
-            return instanceRoles.stream().anyMatch(pattern -> matches(pattern, roleArn));
+            return Lists.anyMatch(instanceRoles, pattern -> matches(pattern, roleArn));
         }
 
         public boolean mayUse(String keyArn) {
-            return kmsKeys.stream().anyMatch(pattern -> matches(pattern, keyArn));
+            return Lists.anyMatch(kmsKeys, pattern -> matches(pattern, keyArn));
         }
 
         /** Whether {@code imageParameters} covers a parameter, given by its name or its ARN. */
         public boolean mayRead(String parameter) {
-            return imageParameters.stream()
-                    .anyMatch(pattern -> parameter.startsWith("arn:")
+            return Lists.anyMatch(
+                    imageParameters,
+                    pattern -> parameter.startsWith("arn:")
                             ? matches(pattern, parameter)
                             : matches(
                                     pattern.replaceFirst("^arn:([^:]*:){4}", ""),
@@ -91,11 +94,17 @@ public record Deployment(
     }
 
     public Optional<PoolSettings> pool(String name) {
-        return pools.stream().filter(pool -> pool.name().equals(name)).findFirst();
+        return Lists.first(pools, pool -> pool.name().equals(name));
+    }
+
+    public List<PoolSettings> poolsAndDropped() {
+        List<PoolSettings> all = new ArrayList<>(pools);
+        all.addAll(dropped);
+        return all;
     }
 
     public List<String> names() {
-        return pools.stream().map(PoolSettings::name).toList();
+        return Lists.map(pools, PoolSettings::name);
     }
 
     public boolean closing(Instant now) {

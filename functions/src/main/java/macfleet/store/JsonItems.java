@@ -43,8 +43,11 @@ public final class JsonItems<T> {
     /** Like {@link #all}, for the names that start with some text. */
     public Map<String, T> startingWith(String start) {
         Map<String, T> values = new LinkedHashMap<>();
-        for (StateStore.Item item : store.list(prefix + start)) {
-            ifReadable(item).ifPresent(value -> values.put(item.key().substring(prefix.length()), value));
+        for (StateStore.Item item : store.list(start.isEmpty() ? prefix : prefix + start)) {
+            Optional<T> value = ifReadable(item);
+            if (value.isPresent()) {
+                values.put(item.key().substring(prefix.length()), value.get());
+            }
         }
         return values;
     }

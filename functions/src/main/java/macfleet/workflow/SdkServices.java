@@ -12,6 +12,7 @@ import macfleet.aws.AlertTopic;
 import macfleet.aws.CacheBucket;
 import macfleet.aws.DynamoStore;
 import macfleet.aws.ExecutionStarter;
+import macfleet.aws.InstanceTypeCatalog;
 import macfleet.aws.ParameterSecrets;
 import macfleet.aws.PriceList;
 import macfleet.ci.JdkHttp;
@@ -148,6 +149,11 @@ public abstract class SdkServices implements Services {
     @Override
     public final Ec2Client ec2() {
         return once(Ec2Client.class, () -> client(Ec2Client.builder()));
+    }
+
+    @Override
+    public final InstanceTypeCatalog instanceTypes() {
+        return once(InstanceTypeCatalog.class, () -> new InstanceTypeCatalog(ec2(), this::now));
     }
 
     @Override

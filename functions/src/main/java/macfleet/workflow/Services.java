@@ -8,6 +8,7 @@ import macfleet.aws.CacheBucket;
 import macfleet.aws.CloudWatchDemand;
 import macfleet.aws.ExecutionStarter;
 import macfleet.aws.FleetPriceReader;
+import macfleet.aws.InstanceTypeCatalog;
 import macfleet.aws.MachineCommands;
 import macfleet.aws.PriceList;
 import macfleet.aws.RunCommand;
@@ -44,6 +45,8 @@ public interface Services {
     StateTable table();
 
     Ec2Client ec2();
+
+    InstanceTypeCatalog instanceTypes();
 
     SsmClient ssm();
 

@@ -1,20 +1,19 @@
 package macfleet.workflow;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.aws.AwsReads;
 import macfleet.aws.Ec2Inventory;
 import macfleet.aws.LaunchSpecResolver;
@@ -84,26 +83,29 @@ public record SnapshotReader(
         Ec2Inventory ec2 = new Ec2Inventory(services.ec2());
         Map<String, List<Machine>> machines = MachineListing.byPool(ec2, services.stack(), stack, only);
         Reading<List<Host>> hosts = AwsReads.attempt("the Dedicated Hosts", ec2::hosts);
-        List<PoolSettings> pools = requireNonNull(stack.deployment()).pools().stream()
-                .filter(pool -> only == null || pool.name().equals(only))
-                .toList();
+        List<PoolSettings> pools = Lists.filter(
+                requireNonNull(stack.deployment()).pools(),
+                pool -> only == null || pool.name().equals(only));
         Reading<Map<String, DemandHistory>> jobCounts =
                 services.demand().jobCounts(pools, now.minus(Policy.RECENT), now);
         Reading<Map<String, AlarmState>> alarms = services.demand().alarms(pools);
-        Reading<List<Reservation>> reservations = pools.stream()
-                        .anyMatch(pool -> pool.fleet().isPresent()
+        Reading<List<Reservation>> reservations = Lists.anyMatch(
+                        pools,
+                        pool -> pool.fleet().isPresent()
                                 && (machines.containsKey(pool.name()) || fillsReservations(stack, pool)))
                 ? AwsReads.attempt("the capacity reservations", ec2::reservations)
                 : Reading.of(List.of());
-        List<String> running = machines.values().stream()
-                .flatMap(List::stream)
-                .filter(machine -> machine.state() == Machine.State.RUNNING)
-                .map(Machine::id)
-                .toList();
+        List<String> running = new ArrayList<>();
+        for (List<Machine> ofPool : machines.values()) {
+            for (Machine machine : ofPool) {
+                if (machine.state() == Machine.State.RUNNING) {
+                    running.add(machine.id());
+                }
+            }
+        }
         Reading<Set<String>> online = online(services, running, connectors, now);
-        List<String> notOnline = running.stream()
-                .filter(id -> !online.shows(ids -> ids.contains(id)))
-                .toList();
+        List<String> notOnline = new ArrayList<>(running);
+        notOnline.removeIf(online.value().orElse(Set.of())::contains);
         return new SnapshotReader(
                 services,
                 stack,
@@ -143,15 +145,14 @@ public record SnapshotReader(
 
     /** The pools that are configured, remembered, or named by a tag that could be read. */
     public List<String> pools() {
-        Stream<String> ofHosts = hosts.value().orElse(List.of()).stream()
-                .flatMap(host -> Tags.pool(services.stack(), host.owner()).stream());
-        Stream<String> others = Stream.of(
-                        deployment().names(),
-                        stack.states().keySet(),
-                        stack.unreadable().keySet(),
-                        machines.keySet())
-                .flatMap(Collection::stream);
-        return Stream.concat(others, ofHosts).distinct().toList();
+        Set<String> names = new LinkedHashSet<>(deployment().names());
+        names.addAll(stack.states().keySet());
+        names.addAll(stack.unreadable().keySet());
+        names.addAll(machines.keySet());
+        for (Host host : hosts.value().orElse(List.of())) {
+            Tags.pool(services.stack(), host.owner()).ifPresent(names::add);
+        }
+        return List.copyOf(names);
     }
 
     /**
@@ -165,8 +166,9 @@ public record SnapshotReader(
         MachineRecord record = stack.state(pool).value().machines().byId().get(machineId);
         return record != null
                 ? record.endedAt() == null
-                : machines.getOrDefault(pool, List.of()).stream()
-                        .anyMatch(machine -> machine.id().equals(machineId) && machine.state() != Machine.State.ENDED);
+                : Lists.anyMatch(
+                        machines.getOrDefault(pool, List.of()),
+                        machine -> machine.id().equals(machineId) && machine.state() != Machine.State.ENDED);
     }
 
     /** Like {@link #pools}, but throws if the hosts could not be listed, since a pool might then be missed. */
@@ -178,13 +180,12 @@ public record SnapshotReader(
     /** With {@code freshPreflight}, the launch configuration is checked again even if the last check is recent. */
     public PoolSnapshot pool(String name, boolean freshPreflight) {
         Optional<PoolSettings> configured = deployment().pool(name);
-        Optional<PoolSettings> dropped = deployment().dropped().stream()
-                .filter(pool -> pool.name().equals(name) && pool.known())
-                .findFirst();
-        PoolSettings settings = configured.or(() -> dropped).orElseGet(() -> PoolSettings.unknown(name));
+        Optional<PoolSettings> known = configured.or(
+                () -> Lists.first(deployment().dropped(), pool -> pool.name().equals(name) && pool.known()));
+        PoolSettings settings = known.orElseGet(() -> PoolSettings.unknown(name));
         Snapshot.ConfigStatus status = configured.isPresent()
                 ? Snapshot.ConfigStatus.CONFIGURED
-                : dropped.isPresent() ? Snapshot.ConfigStatus.DROPPED : Snapshot.ConfigStatus.UNKNOWN;
+                : known.isPresent() ? Snapshot.ConfigStatus.DROPPED : Snapshot.ConfigStatus.UNKNOWN;
         Versioned<PoolState> stored = stack.state(name);
         List<Reading<?>> reads = new ArrayList<>(List.of(alarms, reservations, online, statusChecks));
         if (settings.demand().queue() != null) {
@@ -202,7 +203,9 @@ public record SnapshotReader(
                     || freshPreflight
                     || !now.isBefore(preflight.at().plus(Preflight.LASTS))) {
                 Reading<Preflight> checked = AwsReads.attempt(
-                        "the launch template", () -> launchSpecs.check(services.stack(), settings, deployment(), now));
+                        "the launch template",
+                        () -> launchSpecs.check(
+                                services.stack(), settings, deployment(), services.instanceTypes(), now));
                 reads.add(checked);
                 preflight = checked.value().orElse(preflight);
                 if (machines.containsKey(name)) {
@@ -242,20 +245,14 @@ public record SnapshotReader(
                         ownMachines,
                         otherMachines(ownHosts, ownMachines),
                         unknownMachines(name, ownMachines),
-                        allHosts.stream()
-                                .filter(host -> host.owner() == null && host.inGroup())
-                                .toList(),
+                        Lists.filter(allHosts, host -> host.owner() == null && host.inGroup()),
                         new SavingsPlanUsers(services.stack(), deployment().pools(), allHosts),
                         new HealthSignals(online, statusChecks, commands, interrupted(ownMachines), events),
                         reservations,
                         stack.prices(settings),
                         demand,
                         connectors.of(name),
-                        reads.stream()
-                                .flatMap(read -> read.failure().stream())
-                                .distinct()
-                                .limit(MOST_ERRORS)
-                                .toList()));
+                        failures(reads)));
     }
 
     /** The machines with the pool's tag. With a connector, only those that the pool launched or adopted. */
@@ -267,36 +264,46 @@ public record SnapshotReader(
                 : MachineOwnership.own(tagged, ownHosts(pool), stack.state(pool).value(), connector.access());
     }
 
+    private static List<String> failures(List<Reading<?>> reads) {
+        List<String> failures = new ArrayList<>();
+        for (Reading<?> read : reads) {
+            read.failure()
+                    .filter(failure -> failures.size() < MOST_ERRORS && !failures.contains(failure))
+                    .ifPresent(failures::add);
+        }
+        return failures;
+    }
+
     private Set<String> interrupted(List<Machine> ownMachines) {
         Set<String> ids = new HashSet<>(stack.interruptions().keySet());
-        ownMachines.stream().filter(Machine::interrupted).forEach(machine -> ids.add(machine.id()));
+        Lists.filter(ownMachines, Machine::interrupted).forEach(machine -> ids.add(machine.id()));
         return ids;
     }
 
     private List<String> unknownMachines(String pool, List<Machine> ownMachines) {
+        List<Machine> tagged = machines.getOrDefault(pool, List.of());
+        if (tagged.size() == ownMachines.size()) {
+            return List.of();
+        }
         Set<String> own = ownMachines.stream().map(Machine::id).collect(toSet());
-        return machines.getOrDefault(pool, List.of()).stream()
-                .filter(machine -> machine.state() != Machine.State.ENDED && !own.contains(machine.id()))
-                .map(Machine::id)
-                .toList();
+        return Lists.map(
+                Lists.filter(tagged, machine -> machine.state() != Machine.State.ENDED && !own.contains(machine.id())),
+                Machine::id);
     }
 
     private List<Host> ownHosts(String pool) {
         String owner = Tags.owner(services.stack(), pool);
-        return hosts.value().orElse(List.of()).stream()
-                .filter(host -> owner.equals(host.owner()))
-                .toList();
+        return Lists.filter(hosts.value().orElse(List.of()), host -> owner.equals(host.owner()));
     }
 
     /** The machines on the pool's hosts that lack its tag. Only hosts that a user handed over can have any. */
     private List<Machine> otherMachines(List<Host> ownHosts, List<Machine> ownMachines) {
-        List<String> ids = ownHosts.stream()
-                .filter(host -> host.purchase() == null)
-                .flatMap(host -> host.instanceIds().stream())
-                .collect(toCollection(ArrayList::new));
-        if (!ids.isEmpty()) {
-            ids.removeAll(ownMachines.stream().map(Machine::id).collect(toSet()));
+        List<String> ids = new ArrayList<>();
+        Lists.filter(ownHosts, host -> host.purchase() == null).forEach(host -> ids.addAll(host.instanceIds()));
+        if (ids.isEmpty()) {
+            return List.of();
         }
+        ids.removeAll(ownMachines.stream().map(Machine::id).collect(toSet()));
         return new Ec2Inventory(services.ec2()).machines(ids);
     }
 

@@ -47,6 +47,7 @@ final class RunningCost {
         pool = BenchmarkPools.read(measured.yaml).get(0);
         trace = GeneratedWorkload.officeHours(1, BenchmarkPools.MONDAY, DAYS, measured.jobsPerWeekday);
         simulation = new Simulation(trace, pool, Scenario.DEFAULT, usage);
+        simulation.stack.eventBridge.disabledSchedules.clear();
 
         charges = new AwsCharges(
                 simulation.stack,

@@ -97,6 +97,8 @@ public final class Simulation {
         cloud.listeners.add(ledger);
         ScenarioSetup.createPoolResources(cloud, pool, scenario.zones());
         stack = ScenarioSetup.createStack(cloud, scenario.zones(), decorator);
+        // A replayed stack has no secret of an earlier release to move.
+        stack.eventBridge.disabledSchedules.add("SecretsRule");
         ci = new SimConnections(stack).serve(pool);
         ci.listeners.add(ledger);
         ScenarioSetup.apply(scenario, trace, cloud, pool, ci);
@@ -159,7 +161,7 @@ public final class Simulation {
         Deployment empty = services.table().deployment().orElseThrow();
         Deployment deployment = Deployer.successor(empty, List.of(pool), empty.configVersion(), empty.stack());
         String problem = new LaunchSpecResolver(services.ec2())
-                .check(stack.name, pool, deployment, cloud.now())
+                .check(stack.name, pool, deployment, services.instanceTypes(), cloud.now())
                 .problem();
         if (problem != null) {
             throw new BadInput("pool " + pool.name() + " cannot launch: " + problem);

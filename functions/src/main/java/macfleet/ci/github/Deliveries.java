@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import macfleet.Formats;
+import macfleet.Lists;
 import macfleet.ci.ApiReply;
 import macfleet.ci.CiException;
 import macfleet.ci.JsonFields;
@@ -89,17 +90,14 @@ record Deliveries(GitHubApi api, Supplier<GitHubApp> app, Supplier<Instant> now)
         do {
             ApiReply reply = page(query.get());
             listed.addAll(reply.items(""));
-            query = reply.nextQuery()
-                    .filter(next -> !listed.isEmpty()
-                            && !time(listed.get(listed.size() - 1)).isBefore(since));
+            query = listed.isEmpty() || time(listed.get(listed.size() - 1)).isBefore(since)
+                    ? Optional.empty()
+                    : reply.nextQuery();
         } while (++pages < PAGES && query.isPresent() && now.get().isBefore(deadline));
 
-        List<JsonNode> recent = listed.stream()
-                .takeWhile(delivery -> !time(delivery).isBefore(since))
-                .toList();
-        List<JsonNode> lost = recent.stream()
-                .filter(delivery -> failed(delivery) && ofJob(delivery))
-                .toList();
+        List<JsonNode> recent =
+                Lists.takeWhile(listed, delivery -> !time(delivery).isBefore(since));
+        List<JsonNode> lost = Lists.filter(recent, delivery -> failed(delivery) && ofJob(delivery));
         List<JsonNode> unread = new ArrayList<>(lost);
         unread.removeIf(delivery -> position.read().contains(id(delivery)));
         Collections.reverse(unread);
@@ -107,12 +105,12 @@ record Deliveries(GitHubApi api, Supplier<GitHubApp> app, Supplier<Instant> now)
 
         Instant next = ObjectUtils.min(start.minus(OVERLAP), unread.isEmpty() ? start : time(unread.get(0)));
         Set<String> read = new TreeSet<>();
-        lost.stream().filter(delivery -> !time(delivery).isBefore(next)).forEach(delivery -> read.add(id(delivery)));
+        Lists.filter(lost, delivery -> !time(delivery).isBefore(next)).forEach(delivery -> read.add(id(delivery)));
         unread.forEach(delivery -> read.remove(id(delivery)));
         // After an event such as installation.unsuspend or installation_repositories.added, there may be queued jobs
         // that sent no webhook.
-        boolean accessChanged = recent.stream()
-                .anyMatch(delivery -> delivery.path("event").asText().startsWith("installation"));
+        boolean accessChanged = Lists.anyMatch(
+                recent, delivery -> delivery.path("event").asText().startsWith("installation"));
         return new Outcome(
                 new Position(next, read),
                 !allRead || accessChanged || query.isPresent() || since.isAfter(position.since()),
@@ -147,10 +145,7 @@ record Deliveries(GitHubApi api, Supplier<GitHubApp> app, Supplier<Instant> now)
     }
 
     private static List<CiWarning> warnings(List<JsonNode> newestFirst) {
-        List<JsonNode> failures = newestFirst.stream()
-                .takeWhile(Deliveries::failed)
-                .filter(Deliveries::ofJob)
-                .toList();
+        List<JsonNode> failures = Lists.filter(Lists.takeWhile(newestFirst, Deliveries::failed), Deliveries::ofJob);
         return failures.size() < FAILURES_IN_A_ROW
                 ? List.of()
                 : List.of(new CiWarning(

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import macfleet.Formats;
+import macfleet.Lists;
 import macfleet.config.ConnectorSettings;
 import macfleet.config.JobSettings;
 import macfleet.config.VmSettings;
@@ -37,8 +38,8 @@ public record GitHubSettings(
         implements ConnectorSettings {
     public static final String GITHUB_COM = "https://github.com";
 
-    /** By URL. A pass asks for a connection's name many times. */
-    private static final Map<String, String> HOSTS = new ConcurrentHashMap<>();
+    /** By URL and owner. A pass asks for a connection's name many times. */
+    private static final Map<String, Map<String, String>> CONNECTIONS = new ConcurrentHashMap<>();
 
     /** Version 0.1.0 stored {@code publicRepositories} for any pool. It counts only where it is safe. */
     public GitHubSettings {
@@ -46,7 +47,9 @@ public record GitHubSettings(
     }
 
     public static String connection(String url, String owner) {
-        return "github/" + HOSTS.computeIfAbsent(url, site -> URI.create(site).getHost()) + "/" + owner;
+        return CONNECTIONS
+                .computeIfAbsent(url, site -> new ConcurrentHashMap<>())
+                .computeIfAbsent(owner, name -> "github/" + URI.create(url).getHost() + "/" + name);
     }
 
     @Override
@@ -92,9 +95,9 @@ public record GitHubSettings(
                     + "/" + repository + "; if that was renamed, put the new name in the pool's github section");
         }
         List<String> images = imagesNamedBy(job);
-        List<String> missing = lowerCase(job)
-                .filter(label -> !defaultLabels.contains(label) && !labels.contains(label) && !images.contains(label))
-                .toList();
+        List<String> missing = Lists.filter(
+                lowerCase(job),
+                label -> !defaultLabels.contains(label) && !labels.contains(label) && !images.contains(label));
         if (!missing.isEmpty()) {
             return Optional.of("it asks for " + Formats.quoted(String.join(", ", missing)) + ", which the pool lacks");
         }
@@ -110,20 +113,18 @@ public record GitHubSettings(
     @Override
     public List<CiJob> simplestJobs() {
         String project = owner + "/" + (repository == null ? "" : repository);
-        return ownLabels().stream()
-                .map(label -> CiJob.askingFor(project, List.of(label)))
-                .toList();
+        return Lists.map(ownLabels(), label -> CiJob.askingFor(project, List.of(label)));
     }
 
     @Override
     public boolean selfHosted(CiJob job) {
-        return lowerCase(job).anyMatch(label -> label.equals("self-hosted") || labels.contains(label))
+        return Lists.anyMatch(lowerCase(job), label -> label.equals("self-hosted") || labels.contains(label))
                 || !imagesNamedBy(job).isEmpty();
     }
 
     @Override
     public boolean sharesRunners(CiJob job) {
-        return lowerCase(job).anyMatch(labels::contains);
+        return Lists.anyMatch(lowerCase(job), labels::contains);
     }
 
     @Override
@@ -134,9 +135,7 @@ public record GitHubSettings(
                 repository,
                 Stream.concat(labels.stream().filter(label -> shared), Stream.of(image.label()))
                         .toList(),
-                defaultLabels.stream()
-                        .filter(label -> shared || !labels.contains(label))
-                        .toList(),
+                Lists.filter(defaultLabels, label -> shared || !labels.contains(label)),
                 runnerGroup,
                 publicRepositories,
                 jobs.only(image));
@@ -158,7 +157,7 @@ public record GitHubSettings(
                 .toList();
     }
 
-    private static Stream<String> lowerCase(CiJob job) {
-        return job.labels().stream().map(label -> label.toLowerCase(Locale.ROOT));
+    private static List<String> lowerCase(CiJob job) {
+        return Lists.map(job.labels(), label -> label.toLowerCase(Locale.ROOT));
     }
 }

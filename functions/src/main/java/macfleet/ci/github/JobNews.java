@@ -2,7 +2,7 @@ package macfleet.ci.github;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import macfleet.Lists;
 import macfleet.model.CiJob;
 import macfleet.model.CiJob.Status;
 
@@ -62,7 +63,7 @@ final class JobNews {
     }
 
     boolean matters(CiJob job) {
-        return pools.stream().anyMatch(pool -> pool.concerns(job));
+        return Lists.anyMatch(pools, pool -> pool.concerns(job));
     }
 
     boolean unconfirmed(CiJob job) {
@@ -74,24 +75,21 @@ final class JobNews {
     }
 
     List<CiJob> open() {
-        return latest.values().stream()
-                .filter(job -> job.status() != Status.COMPLETED)
-                .toList();
+        return Lists.filter(latest.values(), job -> job.status() != Status.COMPLETED);
     }
 
     List<CiJob> changed() {
-        return latest.values().stream()
-                .filter(job -> !job.equals(stored.get(job.id())))
-                .toList();
+        return Lists.filter(latest.values(), job -> !job.equals(stored.get(job.id())));
     }
 
     /** When the newest queued job that was not stored was created. */
     Optional<Instant> newestUnknown(Instant before) {
-        return latest.values().stream()
-                .filter(job -> job.status() == Status.QUEUED && !stored.containsKey(job.id()))
-                .map(CiJob::queuedAt)
-                .filter(before::isAfter)
-                .max(Comparator.naturalOrder());
+        List<CiJob> unknown = Lists.filter(
+                latest.values(),
+                job -> job.status() == Status.QUEUED
+                        && !stored.containsKey(job.id())
+                        && before.isAfter(job.queuedAt()));
+        return unknown.isEmpty() ? Optional.empty() : Optional.of(Collections.max(Lists.map(unknown, CiJob::queuedAt)));
     }
 
     private static boolean hasStarted(CiJob job) {

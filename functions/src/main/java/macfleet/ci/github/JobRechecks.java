@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.function.Predicate;
+import macfleet.Lists;
 import macfleet.ci.ApiReply;
 import macfleet.ci.JsonFields;
 import macfleet.model.CiJob;
@@ -36,7 +37,7 @@ record JobRechecks(SpareCalls calls, RunJobs runs, JobNews news, Instant now) {
     /** Shuffled, so that each job gets its turn when more are due than can be read. */
     private void read(Predicate<CiJob> isDue) {
         int total = calls.made() + CALLS;
-        List<CiJob> due = new ArrayList<>(news.open().stream().filter(isDue).toList());
+        List<CiJob> due = new ArrayList<>(Lists.filter(news.open(), isDue));
         Collections.shuffle(due, new Random(now.getEpochSecond()));
         for (CiJob job : due) {
             if (calls.allow(total) && !news.wasRead(job)) {

@@ -27,12 +27,16 @@ final class RunJobs {
 
     /** The run that has waited longest for a read comes first. */
     List<ListPage> watched() {
-        return watched.stream().limit(MOST_WATCHED).toList();
+        return List.copyOf(watched).subList(0, Math.min(watched.size(), MOST_WATCHED));
     }
 
     void readWatched(int mostCalls) {
         int total = calls.made() + mostCalls;
-        watched().stream().takeWhile(page -> calls.allow(total)).forEach(this::readAll);
+        for (ListPage page : watched()) {
+            if (calls.allow(total)) {
+                readAll(page);
+            }
+        }
     }
 
     /** A run has few pages, since a matrix has at most 256 jobs. Empty if one failed for a reason that may pass. */

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.ci.JsonFields;
 
 /**
@@ -71,7 +72,7 @@ record RunScan(List<GitHubSettings> pools, SpareCalls calls, RunJobs runs) {
     private Optional<List<ListPage>> read(ListPage page) {
         return switch (page.kind()) {
             case REPOSITORIES -> list(page, "repositories", this::repositories);
-            case REPOSITORY -> Optional.of(UNFINISHED.stream().map(page::runs).toList());
+            case REPOSITORY -> Optional.of(Lists.map(UNFINISHED, page::runs));
             case RUNS ->
                 list(
                         page,
@@ -111,7 +112,7 @@ record RunScan(List<GitHubSettings> pools, SpareCalls calls, RunJobs runs) {
     }
 
     private boolean served(String repository) {
-        return pools.stream()
-                .anyMatch(pool -> pool.repository() == null || repository.equalsIgnoreCase(pool.repository()));
+        return Lists.anyMatch(
+                pools, pool -> pool.repository() == null || repository.equalsIgnoreCase(pool.repository()));
     }
 }

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
+import macfleet.Lists;
 import macfleet.ci.CiException;
 import macfleet.ci.ExpiringCache;
 import macfleet.ci.Listing;
@@ -57,23 +58,21 @@ final class RunnerGroups {
 
     JsonNode find(GitHubSettings pool) {
         // The list has the enterprise's groups too, and one of those is also marked as the default.
-        List<JsonNode> groups = list(pool, "", "runner_groups").items().stream()
-                .filter(group -> !(group.path("inherited").asBoolean()
-                        && group.path("default").asBoolean()))
-                .toList();
+        List<JsonNode> groups = Lists.filter(
+                list(pool, "", "runner_groups").items(),
+                group -> !(group.path("inherited").asBoolean()
+                        && group.path("default").asBoolean()));
         String name = pool.runnerGroup();
-        return groups.stream()
-                .filter(group -> name == null
-                        ? group.path("default").asBoolean()
-                        : name.equalsIgnoreCase(group.path("name").asText()))
-                .findFirst()
+        return Lists.first(
+                        groups,
+                        group -> name == null
+                                ? group.path("default").asBoolean()
+                                : name.equalsIgnoreCase(group.path("name").asText()))
                 .orElseThrow(() -> new CiException(
                         pool.owner() + " has no "
                                 + (name == null ? "default runner group" : "runner group named " + name)
                                 + ". Create it in the organization's Actions settings, or set runnerGroup to one of "
-                                + groups.stream()
-                                        .map(group -> group.path("name").asText())
-                                        .toList() + ".",
+                                + Lists.map(groups, group -> group.path("name").asText()) + ".",
                         null));
     }
 
@@ -98,8 +97,9 @@ final class RunnerGroups {
         }
         Listing selected = repositories(pool, group);
         return !selected.complete()
-                || selected.items().stream()
-                        .anyMatch(repository -> !repository.path("private").asBoolean(false));
+                || Lists.anyMatch(
+                        selected.items(),
+                        repository -> !repository.path("private").asBoolean(false));
     }
 
     private Listing list(GitHubSettings pool, String path, String field) {

@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import macfleet.Formats;
+import macfleet.Lists;
 import macfleet.ci.ApiReply;
 import macfleet.ci.CiException;
 import org.apache.commons.lang3.StringUtils;
@@ -102,7 +102,7 @@ final class SpareCalls {
 
     /** Unless a pool serves the whole organization, each repository has a token of its own. */
     private TokenScope scope(String project) {
-        if (pools.stream().anyMatch(pool -> pool.repository() == null)) {
+        if (Lists.anyMatch(pools, pool -> pool.repository() == null)) {
             return TokenScope.readJobs(null);
         }
         return project.isEmpty()
@@ -116,7 +116,7 @@ final class SpareCalls {
 
     /** The first failure, if no call had an answer. */
     Optional<CiException> totalFailure() {
-        return failures.stream().filter(failure -> !answered).findFirst();
+        return Lists.first(failures, failure -> !answered);
     }
 
     /**
@@ -130,13 +130,16 @@ final class SpareCalls {
 
     /** One sentence or two for each kind of trouble. */
     List<String> problems() {
-        Stream<String> refused = refusals.values().stream()
-                .limit(1)
-                .map(first -> "The jobs of " + Formats.quoted(String.join(", ", refusals.keySet()))
-                        + " cannot be read, so only webhooks tell of them. " + first.text()
-                        + " Check the App's access to the repository, and any IP allow list.");
-        Stream<String> failed =
-                failures.stream().limit(1).map(first -> "Some jobs could not be read. " + first.getMessage());
-        return Stream.concat(refused, failed).toList();
+        List<String> problems = new ArrayList<>();
+        if (!refusals.isEmpty()) {
+            problems.add("The jobs of " + Formats.quoted(String.join(", ", refusals.keySet()))
+                    + " cannot be read, so only webhooks tell of them. "
+                    + refusals.values().iterator().next().text()
+                    + " Check the App's access to the repository, and any IP allow list.");
+        }
+        if (!failures.isEmpty()) {
+            problems.add("Some jobs could not be read. " + failures.get(0).getMessage());
+        }
+        return problems;
     }
 }

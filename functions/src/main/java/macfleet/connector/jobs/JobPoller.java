@@ -1,7 +1,6 @@
 package macfleet.connector.jobs;
 
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.toMap;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import macfleet.Lists;
 import macfleet.ci.CiException;
 import macfleet.ci.PollResult;
 import macfleet.config.ConnectorSettings;
@@ -49,7 +49,7 @@ public record JobPoller(ConnectorTable table, CiSystems systems, long configVers
             }
         }
         // Nothing would ever finish the jobs of a connection that has left the config.
-        open.stream().filter(row -> routes.using(row.connection()).isEmpty()).forEach(table.jobs::forget);
+        Lists.filter(open, row -> routes.using(row.connection()).isEmpty()).forEach(table.jobs::forget);
         if (!errors.isEmpty()) {
             throw errors.get(0);
         }
@@ -61,14 +61,13 @@ public record JobPoller(ConnectorTable table, CiSystems systems, long configVers
         if (last.failure() != null && now.isBefore(last.failure().retryAt())) {
             return;
         }
-        List<ConnectorSettings> pools =
-                routes.using(connection).stream().map(Routes.Route::connector).toList();
-        Map<String, JobRow> known = open.stream()
-                .filter(row -> row.connection().equals(connection))
-                .collect(toMap(row -> row.job().id(), row -> row));
+        List<ConnectorSettings> pools = Lists.map(routes.using(connection), Routes.Route::connector);
+        Map<String, JobRow> known = new HashMap<>();
+        Lists.filter(open, row -> row.connection().equals(connection))
+                .forEach(row -> known.put(row.job().id(), row));
         try {
             PollResult result = systems.of(pools.get(0))
-                    .poll(pools, known.values().stream().map(JobRow::job).toList(), last.succeededAt(), last.cursor());
+                    .poll(pools, Lists.map(known.values(), JobRow::job), last.succeededAt(), last.cursor());
             if (systems.of(pools.get(0)).assignsJobs() && result.cursor() != null) {
                 table.cursors.put(connection, new ConnectorTable.Cursor(result.cursor()));
             }

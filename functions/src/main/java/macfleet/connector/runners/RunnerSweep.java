@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
+import macfleet.Lists;
 import macfleet.ci.CiException;
 import macfleet.ci.RunnerRemoval;
 import macfleet.connector.CiSystems;
@@ -100,8 +101,7 @@ public final class RunnerSweep {
                 table.reports.delete(name);
             }
         });
-        read.runnerEnds().keySet().stream()
-                .filter(name -> gone.test(SlotRecord.machineId(name)))
+        Lists.filter(read.runnerEnds().keySet(), name -> gone.test(SlotRecord.machineId(name)))
                 .forEach(name -> {
                     table.confirmedEnds.delete(name);
                     table.runnerEnds.delete(name);

@@ -2,8 +2,10 @@ package macfleet.plan.agent;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import macfleet.Lists;
 import macfleet.config.AgentConfigRef;
 import macfleet.model.Problem;
 import macfleet.plan.decide.PlanBuilder;
@@ -38,18 +40,18 @@ final class AgentInstalls {
             return;
         }
         // Filter every machine before applying the limit, so that each machine's user data timer keeps running.
-        List<PoolMachine> reachable = pool.machines().live().stream()
-                .filter(machine -> !machine.held()
+        List<PoolMachine> reachable = Lists.filter(
+                pool.machines().live(),
+                machine -> !machine.held()
                         && machine.agent().oneJob() == OneJob.NOT_STARTED
                         && (machine.drain() == null || machine.cameUp())
                         && pool.snapshot().health().online(machine.id())
                         && !awaitsUserData(pool, machine, plan)
-                        && mayRepeat(pool, machine))
-                .toList();
-        reachable.stream()
-                .flatMap(machine -> why(pool, machine).map(why -> new Action.Probe(machine.id(), why)).stream())
-                .limit(HealthProbe.MOST_AT_ONCE)
-                .forEach(plan::add);
+                        && mayRepeat(pool, machine));
+        List<Action> installs = new ArrayList<>();
+        reachable.forEach(machine ->
+                why(pool, machine).ifPresent(why -> installs.add(new Action.Probe(machine.id(), why))));
+        installs.subList(0, Math.min(installs.size(), HealthProbe.MOST_AT_ONCE)).forEach(plan::add);
     }
 
     /**

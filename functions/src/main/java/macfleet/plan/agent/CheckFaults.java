@@ -4,6 +4,7 @@ import static java.util.Comparator.naturalOrder;
 
 import java.time.Instant;
 import java.util.Optional;
+import macfleet.Lists;
 import macfleet.config.PoolSettings;
 import macfleet.model.Fault;
 import macfleet.model.Machine;
@@ -26,8 +27,9 @@ final class CheckFaults {
 
     /** Whether the machine has passed the checks of the pool's present config, and fails no check now. */
     boolean passes(String machineId) {
-        return slots.on(machineId).stream()
-                        .allMatch(slot -> slot.report().checks().failure().isEmpty())
+        return Lists.allMatch(
+                        slots.on(machineId),
+                        slot -> slot.report().checks().failure().isEmpty())
                 && (settings.agentConfig() == null
                         || (passedOnce(machineId) && snapshot.connector().upToDate(machineId)));
     }
@@ -52,7 +54,7 @@ final class CheckFaults {
     }
 
     private boolean passedOnce(String machineId) {
-        return slots.on(machineId).stream()
-                .anyMatch(slot -> slot.report().checks().passed());
+        return Lists.anyMatch(
+                slots.on(machineId), slot -> slot.report().checks().passed());
     }
 }

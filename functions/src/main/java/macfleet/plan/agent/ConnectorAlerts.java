@@ -1,14 +1,13 @@
 package macfleet.plan.agent;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.mapping;
 
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
-import java.util.TreeMap;
+import java.util.Map;
 import macfleet.Formats;
+import macfleet.Lists;
 import macfleet.config.ConnectorSettings;
 import macfleet.model.CiJob;
 import macfleet.model.CiWarning;
@@ -57,23 +56,22 @@ record ConnectorAlerts(Observation pool, ConnectorSettings connector, JobCount c
                             + " `macfleet doctor` checks the connection.");
         }
         // A poll may give several warnings of one kind, such as one for each repository. Each kind makes one alert.
-        read().connection().warnings().stream()
-                .collect(groupingBy(CiWarning::kind, TreeMap::new, mapping(CiWarning::text, joining(" "))))
-                .forEach((kind, text) -> {
-                    switch (kind) {
-                        case WEBHOOKS_FAILING ->
-                            plan.alertShared(
-                                    pools, WEBHOOKS_FAIL_FOR, Reason.WEBHOOKS_FAILING, "connection", () -> text);
-                        case SOME_JOBS_UNREADABLE ->
-                            plan.alertShared(pools, PoolAlerts.LASTING, Reason.CI_UNAVAILABLE, "jobs", () -> text);
-                        case QUEUE_PAUSED ->
-                            plan.alertShared(pools, PoolAlerts.LASTING, Reason.JOB_HELD, "queue", () -> text);
-                        case UNKNOWN -> {}
-                        case CREDENTIAL_EXPIRING ->
-                            plan.alertShared(
-                                    pools, Duration.ZERO, Reason.CREDENTIAL_EXPIRING, "connection", () -> text);
-                    }
-                });
+        Map<CiWarning.Kind, String> texts = new EnumMap<>(CiWarning.Kind.class);
+        read().connection()
+                .warnings()
+                .forEach(warning -> texts.merge(warning.kind(), warning.text(), (first, next) -> first + " " + next));
+        texts.forEach((kind, text) -> {
+            switch (kind) {
+                case WEBHOOKS_FAILING ->
+                    plan.alertShared(pools, WEBHOOKS_FAIL_FOR, Reason.WEBHOOKS_FAILING, "connection", () -> text);
+                case SOME_JOBS_UNREADABLE ->
+                    plan.alertShared(pools, PoolAlerts.LASTING, Reason.CI_UNAVAILABLE, "jobs", () -> text);
+                case QUEUE_PAUSED -> plan.alertShared(pools, PoolAlerts.LASTING, Reason.JOB_HELD, "queue", () -> text);
+                case UNKNOWN -> {}
+                case CREDENTIAL_EXPIRING ->
+                    plan.alertShared(pools, Duration.ZERO, Reason.CREDENTIAL_EXPIRING, "connection", () -> text);
+            }
+        });
     }
 
     void raiseForJobs() {
@@ -83,9 +81,7 @@ record ConnectorAlerts(Observation pool, ConnectorSettings connector, JobCount c
                 plan.heldBack(Reason.VM_IMAGE, "queued jobs need a VM image that no Mac can start");
             }
         }
-        pool.ci().unroutable().stream()
-                .filter(job -> pool.past(job.queuedAt(), JOB_WAITS))
-                .findFirst()
+        Lists.first(pool.ci().unroutable(), job -> pool.past(job.queuedAt(), JOB_WAITS))
                 .ifPresent(job -> plan.alert(
                         Reason.NO_POOL,
                         "jobs",
@@ -131,7 +127,7 @@ record ConnectorAlerts(Observation pool, ConnectorSettings connector, JobCount c
                                 + ", which goes on with its old settings. Read the output of \"macfleet install\" in Run Command's history, and check the pool's proxy if it has one.");
             }
             List<RunnerSlot> slots = count.slots().on(machine.id());
-            if (slots.stream().anyMatch(slot -> slot.stuck() && !slot.used())) {
+            if (Lists.anyMatch(slots, slot -> slot.stuck() && !slot.used())) {
                 plan.alertAfter(
                         PoolAlerts.LASTING,
                         Reason.RUNNER_DOWN,
@@ -139,10 +135,11 @@ record ConnectorAlerts(Observation pool, ConnectorSettings connector, JobCount c
                         () -> "The CI system will not remove the runner on " + machine.id()
                                 + ", though it has no job, so that machine gets no new one. macfleet keeps trying. You can force the runner's removal in the CI system's settings.");
             }
-            slots.stream()
-                    .filter(slot -> slot.busy()
-                            && pool.past(slot.busySince(), connector.jobs().timeout()))
-                    .findFirst()
+            Lists.first(
+                            slots,
+                            slot -> slot.busy()
+                                    && pool.past(
+                                            slot.busySince(), connector.jobs().timeout()))
                     .ifPresent(
                             slot -> plan.alert(
                                     Reason.JOB_TIMEOUT,
@@ -153,9 +150,8 @@ record ConnectorAlerts(Observation pool, ConnectorSettings connector, JobCount c
                                                     : slot.job().describe()) + " since "
                                             + Formats.time(slot.busySince())
                                             + ", which is past its time limit. macfleet never ends a job: cancel it in the CI system."));
-            slots.stream()
-                    .flatMap(slot -> slot.refusal().stream())
-                    .findFirst()
+            Lists.first(slots, slot -> slot.refusal().isPresent())
+                    .flatMap(RunnerSlot::refusal)
                     .filter(refusal -> pool.ci().problem() == null)
                     .ifPresent(refusal -> plan.alertAfter(
                             PoolAlerts.LASTING,
@@ -188,8 +184,9 @@ record ConnectorAlerts(Observation pool, ConnectorSettings connector, JobCount c
     private void heldJobs() {
         // While the API cannot be read, a job that has ended or has started elsewhere may still be stored as queued.
         boolean mayBeStale = read().connection().failure() != null
-                || read().connection().warnings().stream()
-                        .anyMatch(warning -> warning.kind() == CiWarning.Kind.SOME_JOBS_UNREADABLE);
+                || Lists.anyMatch(
+                        read().connection().warnings(),
+                        warning -> warning.kind() == CiWarning.Kind.SOME_JOBS_UNREADABLE);
         if (count.held().isEmpty() || mayBeStale) {
             return;
         }

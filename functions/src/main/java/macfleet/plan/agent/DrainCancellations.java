@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import macfleet.Lists;
 import macfleet.plan.decide.PlanBuilder;
 import macfleet.plan.decide.Scaler;
 import macfleet.plan.observe.MachineInventory;
@@ -38,8 +39,7 @@ final class DrainCancellations {
                 .filter(machine -> requireNonNull(machine.drain()).cause() == Drain.Cause.UNNEEDED)
                 .sorted(comparing(machine -> pool.oneJob() && machine.booting()))
                 .toList();
-        List<PoolMachine> tookAJob =
-                unneeded.stream().filter(pool::endsAfterItsJob).toList();
+        List<PoolMachine> tookAJob = Lists.filter(unneeded, pool::endsAfterItsJob);
         int missing = sizing.target().grow() - pool.supply().serving() - MachineInventory.units(tookAJob);
         Set<String> needed = new HashSet<>();
         for (PoolMachine machine : unneeded) {

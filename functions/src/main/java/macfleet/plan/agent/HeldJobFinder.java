@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BinaryOperator;
+import macfleet.Lists;
 import macfleet.config.ConnectorSettings;
 import macfleet.config.VmSettings;
 import macfleet.model.CiJob;
@@ -84,11 +85,9 @@ final class HeldJobFinder {
             return new Result(List.of(), List.of(), false, Set.of(), HeldJobs.NONE);
         }
         Set<CiJob> passedOver = passedOver();
-        List<CiJob> held = queued.stream()
-                .filter(job -> before.ids().contains(job.id()) || passedOver.contains(job))
-                .toList();
+        List<CiJob> held = Lists.filter(queued, job -> before.ids().contains(job.id()) || passedOver.contains(job));
         int allowed = runningLike(held);
-        boolean slotIsFree = slots.all().stream().anyMatch(slot -> slot.state() == RunnerSlot.State.IDLE);
+        boolean slotIsFree = Lists.anyMatch(slots.all(), slot -> slot.state() == RunnerSlot.State.IDLE);
         if (held.isEmpty() || (allowed > before.allowed() && !slotIsFree)) {
             // More of these jobs run than the CI system allowed before, and no runner is idle, so they are no longer
             // held.
@@ -104,8 +103,7 @@ final class HeldJobFinder {
 
     private Result result(List<CiJob> held, HeldJobs remember) {
         Set<CiJob> heldSet = new HashSet<>(held);
-        List<CiJob> runnable =
-                queued.stream().filter(job -> !heldSet.contains(job)).toList();
+        List<CiJob> runnable = Lists.filter(queued, job -> !heldSet.contains(job));
         Map<ConnectorSettings, List<RunnerSlot>> idle = slots.all().stream()
                 .filter(slot -> slot.idleRunner().isPresent()
                         || (slot.renewing() && slot.report().runner() != null))
@@ -121,9 +119,7 @@ final class HeldJobFinder {
             idleRunner |= !beside.isEmpty();
             renew.addAll(toRenew(
                     alike.getValue(),
-                    beside.stream()
-                            .filter(job -> !now.isBefore(job.queuedAt().plus(SUSPECT_AFTER)))
-                            .toList()));
+                    Lists.filter(beside, job -> !now.isBefore(job.queuedAt().plus(SUSPECT_AFTER)))));
         }
         return new Result(runnable, held, idleRunner, renew, remember);
     }
@@ -136,12 +132,12 @@ final class HeldJobFinder {
         if (suspects.isEmpty()) {
             return List.of();
         }
-        List<RunnerSlot> old = idle.stream()
-                .filter(slot -> slot.idleRunner()
+        List<RunnerSlot> old = Lists.filter(
+                idle,
+                slot -> slot.idleRunner()
                         .filter(runner -> !slot.access().renews(runner)
                                 && runner.issuedAt().isBefore(suspects.get(0).queuedAt()))
-                        .isPresent())
-                .toList();
+                        .isPresent());
         return old.stream()
                 .limit(Math.max(0, suspects.size() - (idle.size() - old.size())))
                 .map(RunnerSlot::machineId)
@@ -159,8 +155,9 @@ final class HeldJobFinder {
                             youngest.merge(runner.settings(), runner.issuedAt(), BinaryOperator.maxBy(naturalOrder())));
         }
         return queued.stream()
-                .filter(job -> youngest.entrySet().stream()
-                        .anyMatch(runner -> !runner.getValue().isBefore(job.queuedAt())
+                .filter(job -> Lists.anyMatch(
+                        youngest.entrySet(),
+                        runner -> !runner.getValue().isBefore(job.queuedAt())
                                 && runner.getKey().canRun(job)))
                 .collect(toSet());
     }

@@ -2,13 +2,12 @@ package macfleet.plan.agent;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toCollection;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import macfleet.Lists;
 import macfleet.config.ConnectorSettings;
 import macfleet.config.PoolSettings;
 import macfleet.model.CiJob;
@@ -57,20 +56,18 @@ public record JobCount(
         ConnectorSettings connector = pool.connector().orElseThrow();
         PoolJobs before = read.remembered();
         PoolSlots slots = PoolSlots.of(connector, read, now);
-        List<CiJob> started = read.jobs().stream()
-                .filter(job -> job.status() == CiJob.Status.RUNNING)
-                .toList();
+        List<CiJob> started = Lists.filter(read.jobs(), job -> job.status() == CiJob.Status.RUNNING);
         List<CiJob> queued = notStarted(read.jobs(), started, slots);
         // The jobs of a pool that only observes run on another fleet. A one-job machine that has another pool's job
         // will never run one of its own.
         int running = pool.observe()
                 ? started.size()
-                : (int) slots.all().stream()
-                        .filter(slot -> slot.busy()
+                : Lists.count(
+                        slots.all(),
+                        slot -> slot.busy()
                                 && (slot.job() == null
                                         || slot.oneJob()
-                                        || !read.otherJobs().contains(slot.job())))
-                        .count();
+                                        || !read.otherJobs().contains(slot.job())));
         HeldJobFinder.Result queue = new HeldJobFinder(queued, started, slots).find(before.held());
         VmCount vms = connector.jobs().vms() == null ? null : VmCount.of(pool, read, queue, slots, emptying);
 
@@ -79,9 +76,8 @@ public record JobCount(
         int waiting = queue.runnable().size()
                 - starting
                 - (vms == null ? 0 : vms.demand().stranded());
-        long justQueued = queue.runnable().stream()
-                .filter(job -> now.isBefore(job.queuedAt().plus(STAYS_QUEUED)))
-                .count();
+        long justQueued =
+                Lists.count(queue.runnable(), job -> now.isBefore(job.queuedAt().plus(STAYS_QUEUED)));
         Demand demand = new Demand(waiting, (int) Math.min(waiting, justQueued), running + starting);
         PoolJobs next = new PoolJobs(
                 read.connection().failure() == null
@@ -90,10 +86,9 @@ public record JobCount(
                 queue.remember(),
                 before.missed()
                         .adding(
-                                read.unrunnable().stream()
-                                        .filter(job ->
-                                                JobRouting.seemsMeantFor(connector, job) || connector.mayTake(job))
-                                        .toList(),
+                                Lists.filter(
+                                        read.unrunnable(),
+                                        job -> JobRouting.seemsMeantFor(connector, job) || connector.mayTake(job)),
                                 now),
                 vms == null ? null : vms.use(),
                 vms == null ? null : vms.history(),
@@ -106,20 +101,22 @@ public record JobCount(
      * a busy runner with no known job is taken to have the oldest job that it can run.
      */
     private static List<CiJob> notStarted(List<CiJob> jobs, List<CiJob> started, PoolSlots slots) {
-        List<CiJob> queued =
-                jobs.stream().filter(job -> job.status() == CiJob.Status.QUEUED).collect(toCollection(ArrayList::new));
+        List<CiJob> queued = Lists.filter(jobs, job -> job.status() == CiJob.Status.QUEUED);
+        if (queued.isEmpty()) {
+            return queued;
+        }
         slots.all().stream()
                 .filter(slot ->
                         slot.busy() && slot.job() == null && slot.report().runner() != null)
                 .sorted(comparing(RunnerSlot::busySince))
-                .skip(started.stream().filter(job -> job.runnerName() == null).count())
+                .skip(Lists.count(started, job -> job.runnerName() == null))
                 .filter(slot -> slots.now().isBefore(slot.busySince().plus(START_KNOWN_WITHIN)))
-                .forEach(slot -> queued.stream()
-                        .filter(job -> !job.queuedAt().isAfter(slot.busySince())
-                                && requireNonNull(slot.report().runner())
-                                        .settings()
-                                        .canRun(job))
-                        .findFirst()
+                .forEach(slot -> Lists.first(
+                                queued,
+                                job -> !job.queuedAt().isAfter(slot.busySince())
+                                        && requireNonNull(slot.report().runner())
+                                                .settings()
+                                                .canRun(job))
                         .ifPresent(queued::remove));
         return queued;
     }

@@ -1,6 +1,7 @@
 package macfleet.plan.agent;
 
 import static java.util.Comparator.comparing;
+import static macfleet.Lists.first;
 
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import macfleet.Lists;
 import macfleet.config.ConnectorSettings;
 import macfleet.config.PoolSettings;
 import macfleet.model.CiJob;
@@ -70,15 +71,13 @@ public final class JobRouting {
         List<Match> queued = new ArrayList<>();
         Map<Match, Share> strays = new LinkedHashMap<>();
         for (CiJob job : jobs) {
-            List<Share> able =
-                    pools.stream().filter(pool -> pool.connector.canRun(job)).toList();
-            able.stream().filter(pool -> pool.observes).forEach(pool -> pool.jobs.add(job));
+            List<Share> able = Lists.filter(pools, pool -> pool.connector.canRun(job));
+            Lists.filter(able, pool -> pool.observes).forEach(pool -> pool.jobs.add(job));
             if (able.isEmpty()) {
                 nearest(pools, job).unrunnable.add(job);
             }
-            Match match =
-                    new Match(job, able.stream().filter(pool -> !pool.observes).toList());
-            Optional<Share> first = match.pools().stream().findFirst();
+            Match match = new Match(job, Lists.filter(able, pool -> !pool.observes));
+            Optional<Share> first = first(match.pools(), pool -> true);
             Optional<Share> runner = runsOn.apply(job);
             if (job.status() == CiJob.Status.QUEUED) {
                 queued.add(match);
@@ -91,8 +90,8 @@ public final class JobRouting {
         queued.forEach(match -> choose(match.pools(), match.job()).ifPresent(pool -> pool.jobs.add(match.job())));
         strays.forEach((match, pool) -> {
             List<Share> able = match.pools();
-            boolean overflowed = able.contains(pool)
-                    && able.subList(0, able.indexOf(pool)).stream().noneMatch(Share::hasRoom);
+            boolean overflowed =
+                    able.contains(pool) && !Lists.anyMatch(able.subList(0, able.indexOf(pool)), Share::hasRoom);
             (overflowed ? pool.jobs : pool.otherJobs).add(match.job());
         });
         pools.forEach(pool -> pool.jobs.sort(comparing(CiJob::queuedAt)));
@@ -109,22 +108,16 @@ public final class JobRouting {
      * no pool may, as when all are paused, it is the first pool, which then alerts on the job.
      */
     private static Optional<Share> choose(List<Share> able, CiJob job) {
-        return able.size() < 2
-                ? able.stream().findFirst()
-                : first(able, pool -> pool.room > 0 && pool.held.contains(job.id()))
-                        .or(() -> first(able, pool -> pool.room > 0 && pool.hasRoom()))
-                        .or(() -> first(able, pool -> pool.room > 0))
-                        .or(() -> first(able, pool -> true));
+        return first(able, pool -> pool.room > 0 && pool.held.contains(job.id()))
+                .or(() -> first(able, pool -> pool.room > 0 && pool.hasRoom()))
+                .or(() -> first(able, pool -> pool.room > 0))
+                .or(() -> first(able, pool -> true));
     }
 
     private static Share nearest(List<Share> pools, CiJob job) {
         return first(pools, pool -> seemsMeantFor(pool.connector, job))
                 .or(() -> first(pools, pool -> pool.connector.mayTake(job)))
                 .orElse(pools.get(0));
-    }
-
-    private static Optional<Share> first(List<Share> pools, Predicate<Share> which) {
-        return pools.stream().filter(which).findFirst();
     }
 
     private static int mostMachines(PoolSettings pool, PoolState state, ManualOverride request, Instant now) {
@@ -137,9 +130,9 @@ public final class JobRouting {
         return state.backoffs().blocks(BackoffKey.MORE_JOBS, now)
                 ? (int) Math.min(
                         most,
-                        state.machines().byId().values().stream()
-                                .filter(machine -> machine.endedAt() == null && machine.boot() == MachineRecord.Boot.UP)
-                                .count())
+                        Lists.count(
+                                state.machines().byId().values(),
+                                machine -> machine.endedAt() == null && machine.boot() == MachineRecord.Boot.UP))
                 : most;
     }
 }

@@ -3,11 +3,11 @@ package macfleet.plan.agent;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toCollection;
 
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import macfleet.Formats;
+import macfleet.Lists;
 import macfleet.config.ConnectorSettings;
 import macfleet.config.PoolSettings;
 import macfleet.demand.DemandReadings;
@@ -77,6 +78,10 @@ public final class MacfleetAgent implements Agents {
     /** A backlog of which no job starts for this long is waiting behind long builds, and is weighed like any other queue. */
     private static final Duration BACKLOG_STANDS_STILL_AFTER = Duration.ofHours(1);
 
+    /** Of several slots' problems, the one that comes first in {@link Fault} is the most specific. */
+    private static final Comparator<Problem> MOST_SPECIFIC =
+            comparing(Problem::fault).thenComparing(Problem::since);
+
     private final PoolSettings settings;
     private final ConnectorSettings connector;
     private final Snapshot snapshot;
@@ -96,15 +101,16 @@ public final class MacfleetAgent implements Agents {
         this.snapshot = snapshot;
         this.draining = stored.machines().drains().keySet();
         // A one-job machine powers off without a last report, so its slot would count as a running job.
-        Set<String> ended = snapshot.machines().stream()
-                .filter(machine -> connector.jobs().oneJob()
-                        && (machine.state() == Machine.State.ENDED || machine.state() == Machine.State.STOPPED))
-                .map(Machine::id)
-                .filter(read.access()::containsKey)
-                .collect(toCollection(HashSet::new));
-        read.access().keySet().stream()
-                .filter(id -> connector.jobs().oneJob() && stored.machines().ended(id))
-                .forEach(ended::add);
+        Set<String> ended = new HashSet<>();
+        if (connector.jobs().oneJob()) {
+            ended.addAll(Lists.filter(read.access().keySet(), stored.machines()::ended));
+            for (Machine machine : snapshot.machines()) {
+                if ((machine.state() == Machine.State.ENDED || machine.state() == Machine.State.STOPPED)
+                        && read.access().containsKey(machine.id())) {
+                    ended.add(machine.id());
+                }
+            }
+        }
         this.count = JobCount.of(
                 settings,
                 ended.isEmpty() ? read : read.without(ended),
@@ -119,10 +125,10 @@ public final class MacfleetAgent implements Agents {
                         .orElse(null),
                 count.queued(),
                 count.held(),
-                read.unrunnable().stream()
-                        .filter(job -> job.status() == CiJob.Status.QUEUED
-                                && (connector.selfHosted(job) || connector.mayTake(job)))
-                        .toList());
+                Lists.filter(
+                        read.unrunnable(),
+                        job -> job.status() == CiJob.Status.QUEUED
+                                && (connector.selfHosted(job) || connector.mayTake(job))));
     }
 
     /**
@@ -144,7 +150,7 @@ public final class MacfleetAgent implements Agents {
     /** A machine is not to blame for having no runner while it prepares or is drained, or while the CI system gives none. */
     @Override
     public boolean knownDown(String machineId) {
-        if (reachable(machineId) && count.slots().on(machineId).stream().anyMatch(RunnerSlot::delayedByChecks)) {
+        if (reachable(machineId) && Lists.anyMatch(count.slots().on(machineId), RunnerSlot::delayedByChecks)) {
             return false;
         }
         boolean refused = draining.contains(machineId)
@@ -167,7 +173,7 @@ public final class MacfleetAgent implements Agents {
 
     @Override
     public boolean startedItsOneJob(String machineId) {
-        return everySlot.on(machineId).stream().anyMatch(slot -> slot.oneJob() && slot.startedJob());
+        return Lists.anyMatch(everySlot.on(machineId), slot -> slot.oneJob() && slot.startedJob());
     }
 
     @Override
@@ -177,7 +183,7 @@ public final class MacfleetAgent implements Agents {
 
     @Override
     public boolean reports(String machineId) {
-        return everySlot.on(machineId).stream().anyMatch(slot -> !slot.report().silent(snapshot.now()));
+        return Lists.anyMatch(everySlot.on(machineId), slot -> !slot.report().silent(snapshot.now()));
     }
 
     /**
@@ -187,8 +193,9 @@ public final class MacfleetAgent implements Agents {
     @Override
     public boolean refusedItsFirstRunner(Machine machine) {
         return machine.purchase() != null
-                && everySlot.on(machine.id()).stream()
-                        .anyMatch(slot -> slot.oneJob()
+                && Lists.anyMatch(
+                        everySlot.on(machine.id()),
+                        slot -> slot.oneJob()
                                 && slot.access().draining()
                                 && slot.report().runner() == null
                                 && slot.report().foreignAt().equals(Instant.EPOCH)
@@ -224,7 +231,7 @@ public final class MacfleetAgent implements Agents {
     @Override
     public AgentStatus status(Machine machine, PoolState state) {
         List<RunnerSlot> slots = count.slots().on(machine.id());
-        int jobs = (int) slots.stream().filter(RunnerSlot::busy).count();
+        int jobs = Lists.count(slots, RunnerSlot::busy);
         OneJob oneJob = oneJob(machine);
         return new AgentStatus(
                 oneJob == OneJob.NOT_STARTED ? problem(machine, state) : null,
@@ -233,9 +240,10 @@ public final class MacfleetAgent implements Agents {
                 jobs == 0,
                 jobs > 0 ? AgentStatus.DespiteDrain.FINISHES_JOB : AgentStatus.DespiteDrain.NOTHING,
                 oneJob,
-                slots.stream().anyMatch(RunnerSlot::unkilled)
-                        && slots.stream()
-                                .allMatch(slot -> slot.access().draining()
+                Lists.anyMatch(slots, RunnerSlot::unkilled)
+                        && Lists.allMatch(
+                                slots,
+                                slot -> slot.access().draining()
                                         && !slot.report().mayHaveForeignRunner()
                                         && (slot.unkilled() || slot.empty())));
     }
@@ -362,21 +370,23 @@ public final class MacfleetAgent implements Agents {
                                 + JobCount.STAYS_QUEUED.toSeconds() + " seconds"));
     }
 
-    /** Of several slots' problems, the one that comes first in {@link Fault} is the most specific. */
     private @Nullable Problem problem(Machine machine, PoolState state) {
         String machineId = machine.id();
         MachineRecord record = requireNonNull(state.machines().byId().get(machineId));
-        Problem problem = count.slots().on(machineId).stream()
-                // Enrolment starts the clock for an agent's first report, and a Mac can take longer than that to boot.
-                // So a slot that has never reported is no problem until its machine has come up.
-                .filter(slot -> slot.reported() || record.boot() == MachineRecord.Boot.UP)
-                .flatMap(slot -> Stream.ofNullable(slot.problem()))
-                .min(comparing(Problem::fault).thenComparing(Problem::since))
-                .orElse(null);
+        Problem problem = null;
+        for (RunnerSlot slot : count.slots().on(machineId)) {
+            // Enrolment starts the clock for an agent's first report, and a Mac can take longer than that to boot.
+            // So a slot that has never reported is no problem until its machine has come up.
+            Problem ofSlot = slot.reported() || record.boot() == MachineRecord.Boot.UP ? slot.problem() : null;
+            if (ofSlot != null && (problem == null || MOST_SPECIFIC.compare(ofSlot, problem) < 0)) {
+                problem = ofSlot;
+            }
+        }
         if (problem != null && problem.fault().failedCheck()) {
             boolean fromBeforeReboot = !record.reboots().isEmpty()
-                    && count.slots().on(machineId).stream()
-                            .allMatch(slot -> slot.report()
+                    && Lists.allMatch(
+                            count.slots().on(machineId),
+                            slot -> slot.report()
                                     .at()
                                     .isBefore(record.startedAt().plus(REBOOTS_WITHIN)));
             return fromBeforeReboot
@@ -400,9 +410,7 @@ public final class MacfleetAgent implements Agents {
     /** Whether the queue is left over from hours in which no job started, as after an outage. A host for each job would then idle for a day. */
     private boolean piledUp(Observation pool) {
         Set<CiJob> held = new HashSet<>(count.held());
-        return count.queued().stream()
-                        .filter(job -> !held.contains(job) && pool.past(job.queuedAt(), PILED_UP_AFTER))
-                        .count()
+        return Lists.count(count.queued(), job -> !held.contains(job) && pool.past(job.queuedAt(), PILED_UP_AFTER))
                 > pool.hosts().held();
     }
 

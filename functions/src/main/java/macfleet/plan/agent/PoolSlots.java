@@ -4,11 +4,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.config.ConnectorSettings;
 import macfleet.config.VmSettings;
 import macfleet.model.CiJob;
@@ -35,13 +35,16 @@ public record PoolSlots(Map<String, List<RunnerSlot>> byMachine, List<RunnerSlot
 
     public static PoolSlots of(ConnectorSettings pool, ConnectorSnapshot read, Instant now) {
         Map<String, CiJob> byRunner = new HashMap<>();
-        Stream.concat(read.jobs().stream(), read.otherJobs().stream())
-                .filter(job -> job.status() == CiJob.Status.RUNNING && job.runnerName() != null)
-                .forEach(job -> byRunner.put(job.runnerName(), job));
-        Map<String, List<RunnerSlot>> byMachine = new TreeMap<>();
+        for (List<CiJob> jobs : List.of(read.jobs(), read.otherJobs())) {
+            for (CiJob job : jobs) {
+                if (job.status() == CiJob.Status.RUNNING && job.runnerName() != null) {
+                    byRunner.put(job.runnerName(), job);
+                }
+            }
+        }
+        Map<String, List<RunnerSlot>> byMachine = new LinkedHashMap<>();
         List<RunnerSlot> all = new ArrayList<>();
         read.access().forEach((machineId, access) -> {
-            boolean installed = read.upToDate(machineId);
             List<RunnerSlot> slots = new ArrayList<>(1);
             for (int index = 0; index < VmSettings.MOST_PER_MAC; index++) {
                 String name = SlotRecord.name(machineId, index);
@@ -58,7 +61,7 @@ public record PoolSlots(Map<String, List<RunnerSlot>> byMachine, List<RunnerSlot
                 // A second slot that is being added or has been taken away matters only while it runs a job.
                 if (index == 0
                         || (slot.busy() && report.runner() != null)
-                        || (index < pool.jobs().vmSlots() && (installed || !report.silent(now)))) {
+                        || (index < pool.jobs().vmSlots() && (read.upToDate(machineId) || !report.silent(now)))) {
                     slots.add(slot);
                 }
             }
@@ -78,31 +81,26 @@ public record PoolSlots(Map<String, List<RunnerSlot>> byMachine, List<RunnerSlot
      * just one of several machines does not count.
      */
     Optional<String> sharedProblem() {
-        List<RunnerSlot> reported =
-                all.stream().filter(slot -> slot.reported() && !slot.used()).toList();
+        List<RunnerSlot> reported = Lists.filter(all, slot -> slot.reported() && !slot.used());
         if (reported.isEmpty()) {
             return Optional.empty();
         }
-        if (reported.stream().allMatch(slot -> slot.report().silent(now))
-                && onSeveralMachines(reported.stream()
-                        .filter(slot -> slot.report().at().isAfter(now.minus(ENDPOINT_SUSPECT_FOR))))) {
+        if (Lists.allMatch(reported, slot -> slot.report().silent(now))
+                && onSeveralMachines(
+                        Lists.filter(reported, slot -> slot.report().at().isAfter(now.minus(ENDPOINT_SUSPECT_FOR))))) {
             return Optional.of("No agent has reached the stack's endpoint for " + SlotRecord.SILENT_AFTER.toMinutes()
                     + " minutes.");
         }
-        List<RunnerSlot> notBusy =
-                reported.stream().filter(slot -> !slot.busy()).toList();
-        if (notBusy.stream().allMatch(slot -> slot.report().wentOfflineSince(now.minus(CI_SYSTEM_SUSPECT_FOR)))
-                && onSeveralMachines(notBusy.stream())) {
+        List<RunnerSlot> notBusy = Lists.filter(reported, slot -> !slot.busy());
+        if (Lists.allMatch(notBusy, slot -> slot.report().wentOfflineSince(now.minus(CI_SYSTEM_SUSPECT_FOR)))
+                && onSeveralMachines(notBusy)) {
             return Optional.of("The CI system shows all of the pool's idle runners as offline.");
         }
-        List<RunnerSlot> refused = notBusy.stream()
-                .filter(slot ->
-                        slot.refusal().filter(failure -> !failure.briefLimit()).isPresent())
-                .toList();
-        boolean widespread = refused.size() == reported.size() || onSeveralMachines(refused.stream());
-        return refused.stream()
-                .findFirst()
-                .filter(slot -> widespread && reported.stream().noneMatch(this::hasRunnerLately))
+        List<RunnerSlot> refused = Lists.filter(
+                notBusy,
+                slot -> slot.refusal().filter(failure -> !failure.briefLimit()).isPresent());
+        boolean widespread = refused.size() == reported.size() || onSeveralMachines(refused);
+        return Lists.first(refused, slot -> widespread && !Lists.anyMatch(reported, this::hasRunnerLately))
                 .flatMap(RunnerSlot::refusal)
                 .map(CiFailure::message);
     }
@@ -114,7 +112,8 @@ public record PoolSlots(Map<String, List<RunnerSlot>> byMachine, List<RunnerSlot
                 && (slot.idleRunner().isPresent() || runner.issuedAt().isAfter(now.minus(MADE_LATELY)));
     }
 
-    private static boolean onSeveralMachines(Stream<RunnerSlot> slots) {
-        return slots.map(RunnerSlot::machineId).distinct().count() > 1;
+    private static boolean onSeveralMachines(List<RunnerSlot> slots) {
+        return Lists.anyMatch(
+                slots, slot -> !slot.machineId().equals(slots.get(0).machineId()));
     }
 }

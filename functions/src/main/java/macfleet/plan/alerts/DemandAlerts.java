@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import macfleet.Formats;
+import macfleet.Lists;
 import macfleet.demand.AlarmSteps;
 import macfleet.model.CiJob;
 import macfleet.plan.decide.PlanBuilder;
@@ -87,9 +88,7 @@ public final class DemandAlerts {
 
         Duration usual = stopped(target) ? PoolAlerts.LASTING : longestUsualWait(pool);
         Set<CiJob> held = new HashSet<>(pool.ci().held());
-        return pool.ci().queued().stream()
-                .filter(job -> !held.contains(job))
-                .findFirst()
+        return Lists.first(pool.ci().queued(), job -> !held.contains(job))
                 .filter(job -> pool.past(job.queuedAt(), usual.minus(OVERDUE_FOR)))
                 .orElse(null);
     }

@@ -3,6 +3,7 @@ package macfleet.plan.decide;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import macfleet.Lists;
 import macfleet.config.MacTypes;
 import macfleet.config.PoolSettings;
 import macfleet.state.Decision;
@@ -20,9 +21,7 @@ public final class AssumedPrices {
      * The note about prices, if any of the decisions has a dollar figure. The note takes that decision's reason code.
      */
     static Optional<Decision> note(PoolSettings pool, List<Decision> decisions) {
-        return decisions.stream()
-                .filter(decision -> needsNote(pool, decision.text()))
-                .findFirst()
+        return Lists.first(decisions, decision -> needsNote(pool, decision.text()))
                 .map(decision -> decision.withText(NOTE));
     }
 

@@ -3,7 +3,7 @@ package macfleet.plan.decide;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
-import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.config.PoolSettings;
 import macfleet.cost.Spend;
 import macfleet.plan.observe.Observation;
@@ -35,7 +35,9 @@ public record Plan(
     }
 
     static List<Decision> decisions(List<Action> actions, List<Decision> notes) {
-        return Stream.concat(actions.stream().map(Action::why), notes.stream()).toList();
+        List<Decision> decisions = Lists.map(actions, Action::why);
+        decisions.addAll(notes);
+        return decisions;
     }
 
     /** The estimate for this month so far, in dollars. */

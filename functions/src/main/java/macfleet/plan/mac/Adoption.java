@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.Optional;
+import macfleet.Lists;
 import macfleet.model.Host;
 import macfleet.model.Tags;
 import macfleet.plan.decide.PlanBuilder;
@@ -41,8 +42,9 @@ final class Adoption {
                             "adopting " + mac.id() + ": it runs on a host that was handed to the pool",
                             plan));
         }
-        pool.hosts().group().landedOn().stream()
-                .filter(host -> pool.hosts().byId().containsKey(host.id()))
+        Lists.filter(
+                        pool.hosts().group().landedOn(),
+                        host -> pool.hosts().byId().containsKey(host.id()))
                 .forEach(host -> claimGroupHost(pool, host, plan));
         for (Host host : pool.hosts().group().unproven()) {
             plan.alert(

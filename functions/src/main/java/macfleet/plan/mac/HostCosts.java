@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import macfleet.Formats;
+import macfleet.Lists;
 import macfleet.config.PoolSettings;
 import macfleet.cost.Coverage;
 import macfleet.cost.OnDemand;
@@ -147,10 +148,8 @@ final class HostCosts {
         String first = pool.settings().instanceTypes().get(0).type();
         return spec == null
                 ? first
-                : spec.placements().stream()
-                        .filter(placement -> !pool.state().ruledOut(placement, pool.now()))
+                : Lists.first(spec.placements(), placement -> !pool.state().ruledOut(placement, pool.now()))
                         .map(Placement::type)
-                        .findFirst()
                         .orElse(first);
     }
 

@@ -7,8 +7,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import macfleet.Formats;
+import macfleet.Lists;
 import macfleet.model.Fault;
 import macfleet.model.Host;
 import macfleet.plan.decide.Budget;
@@ -72,10 +72,7 @@ final class HostPurchases {
     /** What this pass and later ones buy for the present target, including a stand-in for each Mac whose hold is about to begin. */
     static NewHosts inAll(Observation pool, Sizing sizing, MacLaunches launches) {
         Target target = sizing.target();
-        int macs = launches.macs()
-                - (int) pool.machines().serving().stream()
-                        .filter(PoolMachine::held)
-                        .count();
+        int macs = launches.macs() - Lists.count(pool.machines().serving(), PoolMachine::held);
         int wanted = Math.min(launches.hostsLeft(), shortfall(pool, target, sizing.hostLimit(), macs));
         if (wanted <= 0) {
             return NewHosts.NONE;
@@ -104,24 +101,25 @@ final class HostPurchases {
      */
     private static int shortfall(Observation pool, Target target, @Nullable HostLimit limit, int macs) {
         List<PoolHost> scrubbing = pool.hosts().with(PoolHost.Use.SCRUBBING);
-        long backSoon =
-                scrubbing.stream().filter(host -> scrubEnding(host, pool.now())).count();
-        long backLater = scrubbing.stream()
-                        .filter(host ->
-                                !scrubEnding(host, pool.now()) && !host.record().leaving())
-                        .count()
-                + pool.machines().live().stream()
-                        .filter(mac -> !mac.held())
-                        .flatMap(mac -> Stream.ofNullable(mac.drain()))
-                        .filter(drain ->
-                                (drain.cause() == Drain.Cause.REPLACEMENT || drain.reboot() != Drain.Reboot.NEVER)
-                                        && !drain.failed())
-                        .count();
+        int backSoon = Lists.count(scrubbing, host -> scrubEnding(host, pool.now()));
+        int backLater = Lists.count(
+                        scrubbing,
+                        host -> !scrubEnding(host, pool.now()) && !host.record().leaving())
+                + Lists.count(pool.machines().live(), HostPurchases::comesBack);
         int floor = Math.max(target.firm(), Math.min(target.grow(), HostCosts.coveredHosts(pool, pool.now())));
-        long forQueue = Math.min(
+        int forQueue = Math.min(
                 target.forQueue() - macs - backSoon,
                 limit == null ? Integer.MAX_VALUE : limit.hosts() - pool.hosts().held());
-        return (int) Math.max(forQueue, floor - macs - backSoon - backLater);
+        return Math.max(forQueue, floor - macs - backSoon - backLater);
+    }
+
+    /** Whether the Mac is being drained for a reboot, or for a new Mac on its host. */
+    private static boolean comesBack(PoolMachine mac) {
+        Drain drain = mac.drain();
+        return drain != null
+                && !mac.held()
+                && !drain.failed()
+                && (drain.cause() == Drain.Cause.REPLACEMENT || drain.reboot() != Drain.Reboot.NEVER);
     }
 
     /**
@@ -131,9 +129,8 @@ final class HostPurchases {
     private static boolean buy(Observation pool, int wanted, MacLaunches launches, Target target, PlanBuilder plan) {
         Budget budget = launches.budget();
         LaunchSpec spec = requireNonNull(pool.state().launchSpec());
-        List<Placement> open = spec.placements().stream()
-                .filter(placement -> !pool.state().ruledOut(placement, pool.now()))
-                .toList();
+        List<Placement> open =
+                Lists.filter(spec.placements(), placement -> !pool.state().ruledOut(placement, pool.now()));
         if (open.isEmpty()) {
             plan.heldBack(
                     pool.state().backoffs().shortageCode(),
@@ -186,7 +183,7 @@ final class HostPurchases {
                 .map(PoolMachine::id)
                 .collect(toSet());
         return !breaker.proven()
-                && pool.hosts().all().stream().anyMatch(host -> switch (host.use()) {
+                && Lists.anyMatch(pool.hosts().all(), host -> switch (host.use()) {
                     case EMPTY, ARRIVING -> true;
                     case SCRUBBING ->
                         breaker.failures() > 0
@@ -197,7 +194,7 @@ final class HostPurchases {
                                 || (!host.handedOver()
                                         && SubnetAddresses.of(pool.state(), pool.now())
                                                 .noneIn(host.ec2().zone()));
-                    case OCCUPIED -> host.ec2().instanceIds().stream().anyMatch(failedMacs::contains);
+                    case OCCUPIED -> Lists.anyMatch(host.ec2().instanceIds(), failedMacs::contains);
                     case FOREIGN -> false;
                 });
     }

@@ -2,15 +2,16 @@ package macfleet.plan.observe;
 
 import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import macfleet.Lists;
 import macfleet.config.PoolSettings;
 import macfleet.model.Fault;
 import macfleet.model.Machine;
@@ -128,9 +129,9 @@ final class BreakerTracker {
             return state;
         }
         Instant lastGood = LaunchRisk.lastGoodLaunch(state.machines().byId().values());
-        List<PoolMachine> booting = machines.serving().stream()
-                .filter(machine -> machine.launchedAt().isAfter(lastGood) && machine.launchedUnder(breaker))
-                .toList();
+        List<PoolMachine> booting = Lists.filter(
+                machines.serving(),
+                machine -> machine.launchedAt().isAfter(lastGood) && machine.launchedUnder(breaker));
         if (booting.isEmpty()
                 || !LaunchRisk.of(pool, state, new FleetPrices(pool, snapshot.prices(), state, snapshot.now()))
                         .exceededBy(booting, snapshot.now())) {
@@ -176,6 +177,9 @@ final class BreakerTracker {
      * needs a server that is down and the other machines have yet to run it.
      */
     private static Optional<Instant> checksInDoubtFrom(MachineInventory machines) {
+        if (!Lists.anyMatch(machines.live(), machine -> machine.breakdown() != null)) {
+            return Optional.empty();
+        }
         return machines.failingForPool().stream()
                 .map(machine -> machine.record().comparableFrom())
                 .max(naturalOrder())
@@ -186,13 +190,14 @@ final class BreakerTracker {
                         .sorted()
                         .skip(1)
                         .findFirst()
-                        .filter(second -> machines.ready().stream()
-                                .noneMatch(machine -> machine.launchedAt().isAfter(second))));
+                        .filter(second -> !Lists.anyMatch(
+                                machines.ready(),
+                                machine -> machine.launchedAt().isAfter(second))));
     }
 
     private static String identify(PoolSettings pool, LaunchSpec spec) {
         PoolSettings.DrainCommand drain = pool.drain();
-        Set<String> subnets = spec.placements().stream().map(Placement::subnet).collect(toSet());
+        Set<String> subnets = new HashSet<>(Lists.map(spec.placements(), Placement::subnet));
         return spec.template().tag() + " "
                 + Objects.hash(drain == null ? null : drain.command(), pool.healthCheck(), subnets)
                 + UNTESTED_BY_OLD_MACHINES + spec.imageId() + " "

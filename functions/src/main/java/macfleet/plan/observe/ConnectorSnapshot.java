@@ -1,10 +1,10 @@
 package macfleet.plan.observe;
 
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import macfleet.model.CiJob;
 import macfleet.model.CiWarning;
 import macfleet.state.runner.AgentAccess;
@@ -48,7 +48,7 @@ public record ConnectorSnapshot(
 
     /** As if these machines had no slots. */
     public ConnectorSnapshot without(Set<String> machineIds) {
-        Map<String, AgentAccess> others = new TreeMap<>(access);
+        Map<String, AgentAccess> others = new LinkedHashMap<>(access);
         others.keySet().removeAll(machineIds);
         return new ConnectorSnapshot(
                 jobs, otherJobs, unrunnable, others, reports, runnerEnds, agentId, connection, remembered);

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.config.FleetSettings;
 import macfleet.config.PoolSettings;
 import macfleet.config.PurchaseOption;
@@ -122,9 +123,7 @@ public record FleetPrices(PoolSettings settings, AwsPrices aws, PoolState state,
         LaunchSpec spec = state.launchSpec();
         return spec != null && settings.fleetWithConnector()
                 ? spec.placements()
-                : settings.typeNames().stream()
-                        .map(type -> new Placement(type, "", ""))
-                        .toList();
+                : Lists.map(settings.typeNames(), type -> new Placement(type, "", ""));
     }
 
     private boolean onlySpot() {

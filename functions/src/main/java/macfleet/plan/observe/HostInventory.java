@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import macfleet.Lists;
 import macfleet.model.Host;
 import macfleet.model.Machine;
 import macfleet.state.BackoffKey;
@@ -46,9 +46,7 @@ public record HostInventory(Map<String, PoolHost> byId, int unlisted, List<Machi
 
     static HostInventory of(
             PoolState state, MachineInventory machines, PendingPurchases pending, GroupHosts group, Snapshot snapshot) {
-        List<Machine> adoptable = snapshot.otherMachines().stream()
-                .filter(mac -> cameWithHost(mac, state, snapshot))
-                .toList();
+        List<Machine> adoptable = Lists.filter(snapshot.otherMachines(), mac -> cameWithHost(mac, state, snapshot));
         Set<String> occupied = new HashSet<>();
         machines.live().forEach(machine -> occupied.add(machine.ec2().hostId()));
         adoptable.forEach(machine -> occupied.add(machine.hostId()));
@@ -60,7 +58,7 @@ public record HostInventory(Map<String, PoolHost> byId, int unlisted, List<Machi
                 unlisted++;
             }
         }
-        List<Host> hosts = new ArrayList<>(HostTracker.listed(group, snapshot));
+        List<Host> hosts = HostTracker.listed(group, snapshot);
         hosts.addAll(group.unproven());
         hosts.sort(comparing(Host::allocatedAt).thenComparing(Host::id));
         Map<String, PoolHost> byId = new LinkedHashMap<>();
@@ -89,7 +87,7 @@ public record HostInventory(Map<String, PoolHost> byId, int unlisted, List<Machi
     }
 
     public List<PoolHost> with(PoolHost.Use use) {
-        return all().stream().filter(host -> host.use() == use).toList();
+        return Lists.filter(all(), host -> host.use() == use);
     }
 
     /**
@@ -134,7 +132,7 @@ public record HostInventory(Map<String, PoolHost> byId, int unlisted, List<Machi
         HostRecord record = mac.hostId() == null ? null : state.hosts().get(mac.hostId());
         return record != null
                 && record.goneAt() == null
-                && snapshot.hosts().stream().anyMatch(host -> host.id().equals(mac.hostId()) && host.purchase() == null)
+                && Lists.anyMatch(snapshot.hosts(), host -> host.id().equals(mac.hostId()) && host.purchase() == null)
                 && mac.owner() == null
                 && !mac.autoScaled()
                 && mac.state() == Machine.State.RUNNING

@@ -3,10 +3,10 @@ package macfleet.plan.observe;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import macfleet.model.Host;
 import macfleet.state.HostRecord;
 import macfleet.state.PoolState;
@@ -44,7 +44,8 @@ final class HostTracker {
     }
 
     static List<Host> listed(GroupHosts group, Snapshot snapshot) {
-        return Stream.concat(snapshot.hosts().stream(), group.landedOn().stream())
-                .toList();
+        List<Host> hosts = new ArrayList<>(snapshot.hosts());
+        hosts.addAll(group.landedOn());
+        return hosts;
     }
 }

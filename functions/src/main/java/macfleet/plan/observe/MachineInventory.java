@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import macfleet.Lists;
 import macfleet.config.PoolSettings;
 import macfleet.model.Fault;
 import macfleet.model.Host;
@@ -49,30 +50,27 @@ public record MachineInventory(
         }
         return new MachineInventory(
                 List.copyOf(live),
-                live.stream().filter(PoolMachine::serving).toList(),
+                Lists.filter(live, PoolMachine::serving),
                 inPhase(live, PoolMachine.Phase.READY),
                 inPhase(live, PoolMachine.Phase.DRAINING));
     }
 
     /** The draining machines that may have a job. */
     public List<PoolMachine> finishing() {
-        return draining.stream()
-                .filter(machine -> machine.agent().despiteDrain() == AgentStatus.DespiteDrain.FINISHES_JOB)
-                .toList();
+        return Lists.filter(
+                draining, machine -> machine.agent().despiteDrain() == AgentStatus.DespiteDrain.FINISHES_JOB);
     }
 
     /** The machines that have drained and are kept for debugging, by {@code macfleet hold}. */
     public List<PoolMachine> onHold() {
-        return draining.stream().filter(PoolMachine::onHold).toList();
+        return Lists.filter(draining, PoolMachine::onHold);
     }
 
     /** The machines that fail a check which a new machine would fail too. */
     public List<PoolMachine> failingForPool() {
         return serving.size() == live.size()
                 ? List.of()
-                : live.stream()
-                        .filter(machine -> machine.has(Fault.POOL_FAILS_CHECK))
-                        .toList();
+                : Lists.filter(live, machine -> machine.has(Fault.POOL_FAILS_CHECK));
     }
 
     /** When the newest serving machine was launched. */
@@ -143,6 +141,6 @@ public record MachineInventory(
     }
 
     private static List<PoolMachine> inPhase(List<PoolMachine> machines, PoolMachine.Phase phase) {
-        return machines.stream().filter(machine -> machine.phase() == phase).toList();
+        return Lists.filter(machines, machine -> machine.phase() == phase);
     }
 }

@@ -1,10 +1,10 @@
 package macfleet.plan.observe;
 
-import static java.util.stream.Collectors.toSet;
-
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import macfleet.Lists;
 import macfleet.model.Host;
 import macfleet.model.Machine;
 import macfleet.state.PoolState;
@@ -26,16 +26,14 @@ public final class MachineOwnership {
      */
     public static List<Machine> own(
             List<Machine> tagged, List<Host> hosts, PoolState state, Map<String, AgentAccess> access) {
-        Set<String> handedOver = hosts.stream()
-                .filter(host -> host.purchase() == null)
-                .map(Host::id)
-                .collect(toSet());
-        return tagged.stream()
-                .filter(machine -> access.containsKey(machine.id())
+        Set<String> handedOver =
+                new HashSet<>(Lists.map(Lists.filter(hosts, host -> host.purchase() == null), Host::id));
+        return Lists.filter(
+                tagged,
+                machine -> access.containsKey(machine.id())
                         || state.machines().byId().containsKey(machine.id())
                         || handedOver.contains(machine.hostId())
-                        || state.purchases().all().stream().anyMatch(purchase -> made(purchase, machine)))
-                .toList();
+                        || Lists.anyMatch(state.purchases().all(), purchase -> made(purchase, machine)));
     }
 
     /**

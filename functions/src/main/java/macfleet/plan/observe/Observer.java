@@ -3,6 +3,7 @@ package macfleet.plan.observe;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
+import macfleet.Lists;
 import macfleet.config.PoolSettings;
 import macfleet.demand.QueueCounts;
 import macfleet.demand.Supply;
@@ -57,7 +58,7 @@ public final class Observer {
                         + hosts.adoptable().size(),
                 MachineInventory.units(machines.draining()),
                 MachineInventory.units(machines.finishing()),
-                machines.serving().stream().map(hosts::paidUntil).toList(),
+                Lists.map(machines.serving(), hosts::paidUntil),
                 hosts.held());
     }
 }

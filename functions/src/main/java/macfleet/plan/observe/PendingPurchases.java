@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import macfleet.Lists;
 import macfleet.config.PoolSettings;
 import macfleet.model.Host;
 import macfleet.model.Machine;
@@ -31,7 +32,7 @@ public record PendingPurchases(List<Purchase> unseen, int units, int mostUnits) 
             Optional<Host> host = hostOf(purchase, snapshot);
             if (purchase.settled(snapshot.now())) {
                 boolean hostUnknown =
-                        purchase.landedOn() == null && machines.stream().allMatch(machine -> machine.hostId() == null);
+                        purchase.landedOn() == null && Lists.allMatch(machines, machine -> machine.hostId() == null);
                 purchases = purchases.ended(purchase, purchase.group() != null && hostUnknown);
             } else if (host.isPresent()) {
                 purchases = purchases.with(purchase.done(Map.of(host.get().id(), 1), null));
@@ -55,7 +56,7 @@ public record PendingPurchases(List<Purchase> unseen, int units, int mostUnits) 
                             .byId()
                             .keySet()
                             .containsAll(purchase.made().keySet())
-                    && purchase.made().keySet().stream().anyMatch(state.machines()::ended)) {
+                    && Lists.anyMatch(purchase.made().keySet(), state.machines()::ended)) {
                 // All of this purchase's machines have been listed before. Those that ended may have left the listing,
                 // and are not pending.
                 continue;
@@ -96,14 +97,10 @@ public record PendingPurchases(List<Purchase> unseen, int units, int mostUnits) 
     }
 
     private static List<Machine> machinesOf(Purchase purchase, Snapshot snapshot) {
-        return snapshot.machines().stream()
-                .filter(machine -> purchase.token().equals(machine.purchase()))
-                .toList();
+        return Lists.filter(snapshot.machines(), machine -> purchase.token().equals(machine.purchase()));
     }
 
     private static Optional<Host> hostOf(Purchase purchase, Snapshot snapshot) {
-        return snapshot.hosts().stream()
-                .filter(host -> purchase.token().equals(host.purchase()))
-                .findFirst();
+        return Lists.first(snapshot.hosts(), host -> purchase.token().equals(host.purchase()));
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Comparator.naturalOrder;
 
 import java.time.Duration;
 import java.time.Instant;
+import macfleet.Lists;
 import macfleet.config.PoolSettings;
 import macfleet.plan.observe.HostInventory;
 import macfleet.plan.observe.MachineInventory;
@@ -40,8 +41,8 @@ record RecentMachines(int units, Instant lastReadyStart, boolean drainWaits) {
                         .max(naturalOrder())
                         .orElse(Instant.EPOCH)
                         .plus(pool.timings().shortestBoot()),
-                state.machines().drains().values().stream()
-                        .anyMatch(
-                                drain -> drain.ranFor().compareTo(state.times().longestIdleDrain()) > 0));
+                Lists.anyMatch(
+                        state.machines().drains().values(),
+                        drain -> drain.ranFor().compareTo(state.times().longestIdleDrain()) > 0));
     }
 }

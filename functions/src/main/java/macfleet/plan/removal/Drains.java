@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import macfleet.Formats;
+import macfleet.Lists;
 import macfleet.demand.Supply;
 import macfleet.model.CommandStatus;
 import macfleet.model.Fault;
@@ -141,7 +142,7 @@ public final class Drains {
      * they started no runner of their own either.
      */
     private boolean failedLaunchHasDrained() {
-        return pool.machines().draining().stream().anyMatch(machine -> {
+        return Lists.anyMatch(pool.machines().draining(), machine -> {
             Drain drain = requireNonNull(machine.drain());
             SentCommand command = drain.command();
             return command != null
@@ -205,9 +206,7 @@ public final class Drains {
                         || supply.ready() < supply.serving()
                         || !pool.hosts().with(PoolHost.Use.SCRUBBING).isEmpty()
                 ? Optional.empty()
-                : pool.machines().serving().stream()
-                        .filter(machine -> machine.drain() != null)
-                        .findFirst();
+                : Lists.first(pool.machines().serving(), machine -> machine.drain() != null);
     }
 
     private boolean dead(PoolMachine machine) {

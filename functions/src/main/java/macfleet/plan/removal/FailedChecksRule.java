@@ -36,8 +36,7 @@ final class FailedChecksRule implements RemovalRule {
         }
         Target target = context.sizing().target();
         boolean outOfMoney = context.growth().budget().exhausted();
-        List<PoolMachine> failing = context.outOfService()
-                .filter(PoolMachine::failsCheck)
+        List<PoolMachine> failing = context.outOfService(PoolMachine::failsCheck).stream()
                 .sorted(comparing((PoolMachine machine) -> !machine.has(Fault.POOL_FAILS_CHECK))
                         .thenComparing(pool.hosts()::paidUntil, reverseOrder())
                         .thenComparing(PoolMachine::id))

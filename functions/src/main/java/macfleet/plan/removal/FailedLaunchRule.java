@@ -26,9 +26,7 @@ final class FailedLaunchRule implements RemovalRule {
         if (!breaker.tripped() || !pool.settings().fleetWithConnector()) {
             return List.of();
         }
-        List<PoolMachine> notUp = context.candidates()
-                .filter(machine -> !machine.cameUp() && !machine.failsCheck())
-                .toList();
+        List<PoolMachine> notUp = context.candidates(machine -> !machine.cameUp() && !machine.failsCheck());
         Duration allowance =
                 LaunchRisk.of(pool.settings(), pool.state(), pool.prices()).bootAllowance();
         if (notUp.stream().allMatch(machine -> machine.booting() && !pool.past(machine.launchedAt(), allowance))) {

@@ -1,6 +1,7 @@
 package macfleet.plan.removal;
 
 import java.util.List;
+import macfleet.Lists;
 import macfleet.model.Fault;
 import macfleet.plan.decide.PlanBuilder;
 import macfleet.plan.decide.Removal;
@@ -11,10 +12,9 @@ import macfleet.state.Reason;
 final class InterruptedRule implements RemovalRule {
     @Override
     public List<Removal> select(RemovalContext context, PlanBuilder plan) {
-        return context.outOfService()
-                .filter(machine -> machine.has(Fault.INTERRUPTED))
-                .map(machine -> Removal.of(
-                        machine, Drain.Cause.INTERRUPTED, Reason.INTERRUPTED, "EC2 is taking this Spot machine back"))
-                .toList();
+        return Lists.map(
+                context.outOfService(machine -> machine.has(Fault.INTERRUPTED)),
+                machine -> Removal.of(
+                        machine, Drain.Cause.INTERRUPTED, Reason.INTERRUPTED, "EC2 is taking this Spot machine back"));
     }
 }

@@ -4,10 +4,11 @@ import static java.util.Comparator.comparingInt;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.plan.decide.Removal;
 import macfleet.plan.decide.Scaler;
-import macfleet.plan.observe.MachineInventory;
 import macfleet.plan.observe.Observation;
 import macfleet.plan.observe.OneJob;
 import macfleet.plan.observe.PoolHost;
@@ -22,20 +23,19 @@ import macfleet.state.Drain;
  */
 record RemovalContext(Observation pool, Sizing sizing, Scaler.Growth growth, Map<String, Removal> chosen) {
 
-    /** The machines that are not being removed already, and will not end by themselves. */
-    Stream<PoolMachine> candidates() {
-        return pool.machines().live().stream()
-                .filter(machine -> machine.agent().oneJob() == OneJob.NOT_STARTED)
-                .filter(machine -> machine.phase() != PoolMachine.Phase.DRAINING && !chosen.containsKey(machine.id()));
+    /** The machines that match {@code which}, are not being removed already, and will not end by themselves. */
+    List<PoolMachine> candidates(Predicate<PoolMachine> which) {
+        return Lists.filter(
+                pool.machines().live(),
+                machine -> machine.agent().oneJob() == OneJob.NOT_STARTED
+                        && machine.phase() != PoolMachine.Phase.DRAINING
+                        && !chosen.containsKey(machine.id())
+                        && which.test(machine));
     }
 
-    /** The candidates that do not count as capacity. */
-    Stream<PoolMachine> outOfService() {
-        MachineInventory machines = pool.machines();
-        return machines.serving().size() + machines.draining().size()
-                        == machines.live().size()
-                ? Stream.empty()
-                : candidates().filter(machine -> !machine.serving());
+    /** The candidates that match {@code which}, and do not count as capacity. */
+    List<PoolMachine> outOfService(Predicate<PoolMachine> which) {
+        return candidates(machine -> !machine.serving() && which.test(machine));
     }
 
     /** How many machines the pool's {@code rollout.batch} allows out of service. */

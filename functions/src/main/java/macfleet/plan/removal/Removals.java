@@ -28,7 +28,8 @@ public final class Removals {
                 new FailedChecksRule(),
                 new UnneededRule(scaler),
                 new RolloutRule())) {
-            for (Removal removal : rule.select(new RemovalContext(pool, sizing, growth, Map.copyOf(chosen)), plan)) {
+            for (Removal removal :
+                    rule.select(new RemovalContext(pool, sizing, growth, Collections.unmodifiableMap(chosen)), plan)) {
                 if (!pool.keptForUnknownAgent(removal.machine())) {
                     chosen.putIfAbsent(removal.machine().id(), removal);
                 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import macfleet.Lists;
 import macfleet.model.Fault;
 import macfleet.plan.decide.PlanBuilder;
 import macfleet.plan.decide.Removal;
@@ -29,24 +30,21 @@ final class RepairRule implements RemovalRule {
         // host cannot wait.
         context.sizing()
                 .suspects()
-                .forEach((id, fault) -> pool.machines().live().stream()
-                        .filter(machine -> machine.id().equals(id))
+                .forEach((id, fault) -> Lists.filter(
+                                pool.machines().live(), machine -> machine.id().equals(id))
                         .forEach(machine -> removals.add(removal(
                                 machine,
                                 allowed(pool, Repair.of(fault).next(machine.record(), null, pool.now())),
                                 "its agent may be dead"))));
-        context.outOfService()
-                .filter(machine -> machine.has(Fault.HOST_FAILED))
+        context.outOfService(machine -> machine.has(Fault.HOST_FAILED))
                 .forEach(machine -> removals.add(removal(pool, machine)));
         if (!UnneededRule.hasEnoughWithoutBroken(context)) {
-            List<PoolMachine> due = context.outOfService()
-                    .filter(PoolMachine::broken)
-                    .filter(machine -> switch (remedy(pool, machine)) {
+            List<PoolMachine> due = context.outOfService(machine -> machine.broken()
+                    && switch (remedy(pool, machine)) {
                         case WAIT, RESTART_AGENT -> false;
                         case REBOOT, REBOOT_IF_BUSY -> true;
                         case REPLACE -> pool.hosts().mayScrub(machine, pool.now());
-                    })
-                    .toList();
+                    });
             context.nextBatch(due, batch(pool, due)).forEach(machine -> removals.add(removal(pool, machine)));
         }
         return removals;
@@ -66,10 +64,9 @@ final class RepairRule implements RemovalRule {
     }
 
     private static long workingAndLaunchedAfter(Observation pool, Instant time) {
-        return pool.machines().serving().stream()
-                .filter(machine ->
-                        machine.launchedAt().isAfter(time) && machine.agent().provesLaunch())
-                .count();
+        return Lists.count(
+                pool.machines().serving(),
+                machine -> machine.launchedAt().isAfter(time) && machine.agent().provesLaunch());
     }
 
     private static Remedy remedy(Observation pool, PoolMachine machine) {

@@ -1,8 +1,10 @@
 package macfleet.plan.removal;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.plan.decide.PlanBuilder;
 import macfleet.plan.decide.Removal;
 import macfleet.state.Drain;
@@ -15,17 +17,15 @@ final class RequestedRule implements RemovalRule {
     public List<Removal> select(RemovalContext context, PlanBuilder plan) {
         Map<String, ManualRequest.OneMachine> requests =
                 context.pool().snapshot().demand().override().machines();
-        return requests.isEmpty()
-                ? List.of()
-                : context.candidates()
-                        .flatMap(machine -> Stream.ofNullable(requests.get(machine.id()))
-                                .map(request -> Removal.of(
-                                        machine,
-                                        Drain.Cause.REPLACEMENT,
-                                        Reason.MANUAL,
-                                        request.holds(context.pool().now())
-                                                ? "it was put on hold"
-                                                : "it is to be replaced")))
-                        .toList();
+        return Lists.map(
+                context.candidates(machine -> requests.containsKey(machine.id())),
+                machine -> Removal.of(
+                        machine,
+                        Drain.Cause.REPLACEMENT,
+                        Reason.MANUAL,
+                        requireNonNull(requests.get(machine.id()))
+                                        .holds(context.pool().now())
+                                ? "it was put on hold"
+                                : "it is to be replaced"));
     }
 }

@@ -3,6 +3,7 @@ package macfleet.plan.removal;
 import java.time.Duration;
 import java.util.List;
 import macfleet.Formats;
+import macfleet.Lists;
 import macfleet.model.Fault;
 import macfleet.plan.decide.PlanBuilder;
 import macfleet.plan.decide.Removal;
@@ -27,14 +28,13 @@ final class RolloutRule implements RemovalRule {
     @Override
     public List<Removal> select(RemovalContext context, PlanBuilder plan) {
         Observation pool = context.pool();
-        List<PoolMachine> due = context.candidates()
-                .filter(machine -> pool.dueForRollout(machine) && !machine.has(Fault.FAILS_PROBES))
-                .toList();
+        List<PoolMachine> due =
+                context.candidates(machine -> pool.dueForRollout(machine) && !machine.has(Fault.FAILS_PROBES));
         if (due.isEmpty()) {
             return List.of();
         }
         CircuitBreaker breaker = pool.state().breaker();
-        long outdated = due.stream().filter(machine -> !machine.current()).count();
+        long outdated = Lists.count(due, machine -> !machine.current());
         Decision left = outdated > 0
                 ? new Decision(Reason.ROLLOUT, Formats.count(outdated, "machine") + " left on the old launch template")
                 : new Decision(Reason.MAX_AGE, Formats.count(due.size(), "machine") + " past maxAge");
@@ -55,15 +55,11 @@ final class RolloutRule implements RemovalRule {
         boolean poolIsShort =
                 pool.supply().ready() + held < target.firm() || pool.supply().serving() + held < target.grow();
         boolean awaitingCanary =
-                !breaker.proven() && pool.machines().live().stream().anyMatch(machine -> machine.canary(breaker));
+                !breaker.proven() && Lists.anyMatch(pool.machines().live(), machine -> machine.canary(breaker));
         int batch = batch(context, left, poolIsShort || awaitingCanary, plan);
         return poolIsShort || awaitingCanary
                 ? List.of()
-                : context.nextBatch(
-                                due.stream()
-                                        .filter(machine -> pool.hosts().mayScrub(machine, pool.now()))
-                                        .toList(),
-                                batch)
+                : context.nextBatch(Lists.filter(due, machine -> pool.hosts().mayScrub(machine, pool.now())), batch)
                         .map(machine -> machine.current()
                                 ? Removal.of(machine, Drain.Cause.REPLACEMENT, Reason.MAX_AGE, "it is past maxAge")
                                 : Removal.of(
@@ -94,9 +90,8 @@ final class RolloutRule implements RemovalRule {
                 .model()
                 .quiet(
                         pool.now(),
-                        times.scrub(context.candidates()
-                                        .findFirst()
-                                        .orElseThrow()
+                        times.scrub(context.candidates(machine -> true)
+                                        .get(0)
                                         .ec2()
                                         .type())
                                 .plus(times.boot()));

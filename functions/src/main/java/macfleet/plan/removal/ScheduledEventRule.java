@@ -31,9 +31,10 @@ final class ScheduledEventRule implements RemovalRule {
             return List.of();
         }
         Function<PoolMachine, ScheduledEvent> event = machine -> requireNonNull(events.get(machine.id()));
-        Function<Duration, Stream<PoolMachine>> dueWithin = span -> context.candidates()
-                .filter(machine -> events.containsKey(machine.id())
-                        && event.apply(machine).notBefore().isBefore(pool.now().plus(span)));
+        Function<Duration, Stream<PoolMachine>> dueWithin = span -> context
+                .candidates(machine -> events.containsKey(machine.id())
+                        && event.apply(machine).notBefore().isBefore(pool.now().plus(span)))
+                .stream();
         return Stream.concat(
                         dueWithin.apply(URGENT_BEFORE),
                         context.nextBatch(

@@ -2,6 +2,7 @@ package macfleet.plan.removal;
 
 import java.util.ArrayList;
 import java.util.List;
+import macfleet.Lists;
 import macfleet.model.Fault;
 import macfleet.plan.decide.PlanBuilder;
 import macfleet.plan.decide.Removal;
@@ -24,15 +25,13 @@ record UnneededRule(Scaler scaler) implements RemovalRule {
         }
         if (hasEnoughWithoutBroken(context)) {
             boolean leftToFailedChecksRule = !pool.machines().failingForPool().isEmpty();
-            context.outOfService()
-                    .filter(machine -> machine.broken() && !(leftToFailedChecksRule && machine.failsCheck()))
+            context.outOfService(machine -> machine.broken() && !(leftToFailedChecksRule && machine.failsCheck()))
                     .forEach(machine -> removals.add(Removal.of(
                             machine, Drain.Cause.UNNEEDED, Reason.UNNEEDED, "it does not work and is not needed")));
         } else if (pool.oneJob()) {
             // A one-job machine that never came up cannot be repaired, and would keep the room under `max` that its
             // replacement needs.
-            context.outOfService()
-                    .filter(machine -> machine.has(Fault.NEVER_CAME_UP))
+            context.outOfService(machine -> machine.has(Fault.NEVER_CAME_UP))
                     .forEach(machine -> removals.add(
                             Removal.of(machine, Drain.Cause.UNNEEDED, Reason.UNHEALTHY, "it has not come up")));
         }
@@ -48,9 +47,8 @@ record UnneededRule(Scaler scaler) implements RemovalRule {
 
     /** Whether so many drains have timed out that draining more would only take more machines out of service. */
     private static boolean drainsHang(Observation pool) {
-        long timedOut = pool.state().machines().drains().values().stream()
-                .filter(drain -> drain.phase() == Drain.Phase.STUCK)
-                .count();
+        long timedOut =
+                Lists.count(pool.state().machines().drains().values(), drain -> drain.phase() == Drain.Phase.STUCK);
         return timedOut >= Math.max(2, pool.machines().serving().size());
     }
 }

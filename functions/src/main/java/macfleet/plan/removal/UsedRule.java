@@ -2,6 +2,7 @@ package macfleet.plan.removal;
 
 import java.time.Duration;
 import java.util.List;
+import macfleet.Lists;
 import macfleet.plan.decide.PlanBuilder;
 import macfleet.plan.decide.Removal;
 import macfleet.plan.observe.PoolMachine;
@@ -15,11 +16,11 @@ final class UsedRule implements RemovalRule {
 
     @Override
     public List<Removal> select(RemovalContext context, PlanBuilder plan) {
-        return context.pool().machines().live().stream()
-                .filter(machine -> machine.phase() == PoolMachine.Phase.USED
-                        && plan.lasted(Timer.used(machine.id()), CONFIRMED_WITHIN))
-                .map(machine ->
-                        Removal.of(machine, Drain.Cause.UNHEALTHY, Reason.JOB_ENDED, "it will run no other job"))
-                .toList();
+        return Lists.map(
+                Lists.filter(
+                        context.pool().machines().live(),
+                        machine -> machine.phase() == PoolMachine.Phase.USED
+                                && plan.lasted(Timer.used(machine.id()), CONFIRMED_WITHIN)),
+                machine -> Removal.of(machine, Drain.Cause.UNHEALTHY, Reason.JOB_ENDED, "it will run no other job"));
     }
 }

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import macfleet.Formats;
+import macfleet.Lists;
 import macfleet.aws.AwsError;
 import macfleet.aws.AwsErrorKind;
 import macfleet.aws.Ec2Provisioner;
@@ -203,8 +204,9 @@ final class PurchaseExecutor {
     }
 
     private boolean toRepeat(Purchase purchase) {
-        return step.plan().actions(Action.Repeat.class).stream()
-                .anyMatch(repeat -> repeat.token().equals(purchase.token()));
+        return Lists.anyMatch(
+                step.plan().actions(Action.Repeat.class),
+                repeat -> repeat.token().equals(purchase.token()));
     }
 
     private static String describe(PurchaseRequest request, PurchaseResult result) {

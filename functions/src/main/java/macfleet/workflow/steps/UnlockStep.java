@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.aws.AlertMessage;
 import macfleet.aws.AwsErrorKind;
 import macfleet.history.ExecutionRecord;
@@ -53,10 +54,7 @@ public final class UnlockStep {
                         Stream.ofNullable(error).map(text -> new Decision(Reason.ERROR, text)),
                         holdsLock ? send(step, alerts).stream() : Stream.empty())
                 .toList();
-        List<Decision> done = Stream.of(
-                        failures,
-                        plan.report(),
-                        alerts.stream().map(Action.Alert::why).toList())
+        List<Decision> done = Stream.of(failures, plan.report(), Lists.map(alerts, Action.Alert::why))
                 .flatMap(List::stream)
                 .toList();
         List<Decision> decisions =
@@ -67,9 +65,7 @@ public final class UnlockStep {
             services.table()
                     .logDecisions(
                             pool,
-                            decisions.stream()
-                                    .map(decision -> DecisionLog.Entry.of(step.now(), execution, decision))
-                                    .toList());
+                            Lists.map(decisions, decision -> DecisionLog.Entry.of(step.now(), execution, decision)));
         }
         if (!done.isEmpty()) {
             record(services, pool, ExecutionRecord.of(plan.planned(), execution, done));

@@ -1,13 +1,12 @@
 package macfleet.workflow.trigger;
 
-import static java.util.stream.Collectors.toSet;
-
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.aws.InstanceRoles;
 import macfleet.config.PoolSettings;
 import macfleet.connector.ConnectorReadings;
@@ -68,18 +67,19 @@ record ConnectorPass(Services services, StackState stack, Deployment deployment)
         attempt(() -> {
             ConnectorReadings readings = reader.connectors();
             RunnerSweep sweep = new RunnerSweep(services.connectors(), services.ciSystems(), services.now());
-            Set<String> live = reader.machines().values().stream()
-                    .flatMap(List::stream)
-                    .filter(machine -> machine.state() != Machine.State.ENDED)
-                    .map(Machine::id)
-                    .collect(toSet());
-            for (PoolSettings pool : Stream.concat(deployment.pools().stream(), deployment.dropped().stream())
-                    .toList()) {
+            Set<String> live = new HashSet<>();
+            for (List<Machine> machines : reader.machines().values()) {
+                Lists.filter(machines, machine -> machine.state() != Machine.State.ENDED)
+                        .forEach(machine -> live.add(machine.id()));
+            }
+            for (PoolSettings pool : deployment.poolsAndDropped()) {
                 ConnectorSnapshot read = readings.byPool().get(pool.name());
                 // After a failed poll, a job that has started may not be stored.
                 if (read != null && read.connection().failure() == null) {
-                    PoolSlots.of(pool.connector().orElseThrow(), read, reader.now()).all().stream()
-                            .filter(slot -> live.contains(slot.machineId()))
+                    Lists.filter(
+                                    PoolSlots.of(pool.connector().orElseThrow(), read, reader.now())
+                                            .all(),
+                                    slot -> live.contains(slot.machineId()))
                             .forEach(sweep::confirmEnd);
                 }
             }
@@ -123,8 +123,8 @@ record ConnectorPass(Services services, StackState stack, Deployment deployment)
     private void attempt(Runnable work) {
         try {
             if (!services.local()
-                    && deployment.pools().stream()
-                            .anyMatch(pool -> pool.connector().isPresent())) {
+                    && Lists.anyMatch(
+                            deployment.pools(), pool -> pool.connector().isPresent())) {
                 work.run();
             }
         } catch (RuntimeException e) {

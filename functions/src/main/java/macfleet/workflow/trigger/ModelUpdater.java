@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.config.DemandSettings;
 import macfleet.config.PoolSettings;
 import macfleet.demand.PolicySizing;
@@ -53,27 +54,26 @@ final class ModelUpdater {
         Map<String, StoredModel> models = stackState.learned();
         Instant minute = services.now().truncatedTo(ChronoUnit.MINUTES);
         Function<PoolSettings, StoredModel> last = pool -> models.getOrDefault(pool.name(), StoredModel.NONE);
-        deployment.pools().stream()
-                .filter(pool ->
-                        (PolicySizing.appliesTo(pool) || pool.connector().isPresent())
-                                && !minute.isBefore(last.apply(pool)
-                                        .at()
-                                        .plus(pool.mac().isPresent() ? Policy.LEARN_EVERY : ArrivalModel.LEARN_EVERY)))
-                .sorted(comparing(last.andThen(StoredModel::at)))
-                .limit(MOST_AT_ONCE)
-                .forEach(pool -> {
-                    try {
-                        PoolState state = stackState.state(pool.name()).value();
-                        if (pool.mac().isPresent()) {
-                            learnDemand(pool, state, minute);
-                        } else {
-                            learnArrivals(pool.name(), last.apply(pool).arrivals(), state, minute);
-                        }
-                    } catch (RuntimeException e) {
-                        // The pool keeps its previous model, and the next pass tries again.
-                        services.telemetry().error(pool.name(), e);
-                    }
-                });
+        List<PoolSettings> due = Lists.filter(
+                deployment.pools(),
+                pool -> (PolicySizing.appliesTo(pool) || pool.connector().isPresent())
+                        && !minute.isBefore(last.apply(pool)
+                                .at()
+                                .plus(pool.mac().isPresent() ? Policy.LEARN_EVERY : ArrivalModel.LEARN_EVERY)));
+        due.sort(comparing(last.andThen(StoredModel::at)));
+        for (PoolSettings pool : due.subList(0, Math.min(due.size(), MOST_AT_ONCE))) {
+            try {
+                PoolState state = stackState.state(pool.name()).value();
+                if (pool.mac().isPresent()) {
+                    learnDemand(pool, state, minute);
+                } else {
+                    learnArrivals(pool.name(), last.apply(pool).arrivals(), state, minute);
+                }
+            } catch (RuntimeException e) {
+                // The pool keeps its previous model, and the next pass tries again.
+                services.telemetry().error(pool.name(), e);
+            }
+        }
     }
 
     private void learnArrivals(String pool, ArrivalModel before, PoolState state, Instant now) {

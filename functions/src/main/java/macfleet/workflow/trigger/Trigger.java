@@ -1,6 +1,5 @@
 package macfleet.workflow.trigger;
 
-import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import java.time.Duration;
@@ -21,6 +20,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import macfleet.Lists;
 import macfleet.config.PoolSettings;
 import macfleet.connector.ConnectorReadings;
 import macfleet.connector.Wakeups;
@@ -96,7 +96,7 @@ public final class Trigger {
     public List<String> onAlarms(Set<String> alarms) {
         Set<String> pools = services.table().deployment().stream()
                 .flatMap(deployment -> deployment.pools().stream())
-                .filter(pool -> pool.demand().alarms().stream().anyMatch(alarm -> alarms.contains(alarm.name())))
+                .filter(pool -> Lists.anyMatch(pool.demand().alarms(), alarm -> alarms.contains(alarm.name())))
                 .map(PoolSettings::name)
                 .collect(toSet());
         return pools.isEmpty() ? List.of() : check(services.table().live(), pools::contains);
@@ -203,7 +203,7 @@ public final class Trigger {
             BiConsumer<String, Supplier<Plan>> planned) {
         StackState stackState = reader.stack();
         Instant now = reader.now();
-        List<String> pools = reader.pools().stream().filter(which).collect(toCollection(ArrayList::new));
+        List<String> pools = Lists.filter(reader.pools(), which);
         // Rotate the pools each minute, so that MOST_STARTS does not always cut off the same pools.
         Collections.rotate(pools, (int) (now.getEpochSecond() / 60 * MOST_STARTS % Math.max(1, pools.size())));
         List<String> started = new ArrayList<>();

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import macfleet.Json;
+import macfleet.Lists;
 import macfleet.ci.Http;
 import macfleet.model.CiJob;
 import macfleet.sim.cloud.NotModelled;
@@ -107,7 +108,7 @@ public abstract class SimCiServer implements Http {
 
     /** Whether a runner of a pool that the job {@link SimConnector#routes} to could be given it. One outside a VM has every label of its pool. */
     protected boolean matches(SimJob job, SimRunner runner, boolean inVm) {
-        return !inVm || job.labels.stream().allMatch(label -> runner.labels.contains(label.toLowerCase(Locale.ROOT)));
+        return !inVm || Lists.allMatch(job.labels, label -> runner.labels.contains(label.toLowerCase(Locale.ROOT)));
     }
 
     /** The runner that an agent's {@code run} reply connects as; null if the CI system refuses the credential. */
@@ -215,7 +216,7 @@ public abstract class SimCiServer implements Http {
 
     /** Whether a queued job would be given to a runner that asked for it. */
     public boolean available(SimJob job) {
-        return job.status == CiJob.Status.QUEUED && !job.held && pools.stream().noneMatch(SimCiSystem::jobsAreHeld);
+        return job.status == CiJob.Status.QUEUED && !job.held && !Lists.anyMatch(pools, SimCiSystem::jobsAreHeld);
     }
 
     boolean unavailable() {
@@ -223,12 +224,12 @@ public abstract class SimCiServer implements Http {
     }
 
     public boolean during(Incident.Kind kind) {
-        return pools.stream().anyMatch(pool -> pool.incidents.has(kind));
+        return Lists.anyMatch(pools, pool -> pool.incidents.has(kind));
     }
 
     /** Whether news of jobs fails to get through, though the rest of the API may work. */
     public boolean silent() {
-        return pools.stream().anyMatch(pool -> !pool.publishing)
+        return Lists.anyMatch(pools, pool -> !pool.publishing)
                 || during(Incident.Kind.FROZEN_METRICS)
                 || during(Incident.Kind.NO_METRICS)
                 || (open.isEmpty() && during(Incident.Kind.ZEROS_OMITTED));
@@ -264,7 +265,7 @@ public abstract class SimCiServer implements Http {
     }
 
     private void offerToRunners(SimJob job) {
-        pools.stream().filter(pool -> pool.connector().routes(job)).forEach(job.queues::add);
+        Lists.filter(pools, pool -> pool.connector().routes(job)).forEach(job.queues::add);
         List.copyOf(job.queues).forEach(pool -> pool.enqueue(job));
     }
 

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import macfleet.Lists;
 import software.amazon.awssdk.services.ec2.model.InstanceStateName;
 import software.amazon.awssdk.services.ec2.model.StateReason;
 
@@ -33,7 +34,7 @@ public final class SimInstances {
     }
 
     public List<SimInstance> alive() {
-        return listed.values().stream().filter(SimInstance::alive).toList();
+        return Lists.filter(listed.values(), SimInstance::alive);
     }
 
     public SimInstance launch(InstanceLaunch launch) {

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import macfleet.Lists;
 import macfleet.model.Tags;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.ec2.model.Tag;
@@ -75,11 +76,11 @@ public abstract class SimResource<T> {
         billedSince = billable() ? now : null;
         history.add(
                 now,
-                describe(tags.entrySet().stream()
-                        .map(tag -> Tag.builder()
+                describe(Lists.map(
+                        tags.entrySet(),
+                        tag -> Tag.builder()
                                 .key(tag.getKey())
                                 .value(tag.getValue())
-                                .build())
-                        .toList()));
+                                .build())));
     }
 }

@@ -58,7 +58,7 @@ final class Intrinsics {
     }
 
     private boolean holds(JsonNode test) {
-        check(test.isObject() && test.size() == 1, test + " is not a condition");
+        check(test.isObject() && test.size() == 1, test, "is not a condition");
         String function = test.fieldNames().next();
         JsonNode argument = test.get(function);
         return switch (function) {
@@ -72,7 +72,7 @@ final class Intrinsics {
     }
 
     private List<Boolean> operands(JsonNode tests) {
-        check(tests.isArray() && tests.size() >= 2 && tests.size() <= 10, tests + " must be 2 to 10 conditions");
+        check(tests.isArray() && tests.size() >= 2 && tests.size() <= 10, tests, "must be 2 to 10 conditions");
         return tests.valueStream().map(this::holds).toList();
     }
 
@@ -175,7 +175,7 @@ final class Intrinsics {
     }
 
     private JsonNode substitute(JsonNode pattern, JsonNode variables) {
-        check(pattern.isTextual(), "Fn::Sub needs text, not " + pattern);
+        check(pattern.isTextual(), pattern, "is not text, which Fn::Sub needs");
         return JSON.textNode(VARIABLE.matcher(pattern.asText())
                 .replaceAll(match -> Matcher.quoteReplacement(variable(match.group(1), variables))));
     }
@@ -191,25 +191,31 @@ final class Intrinsics {
     }
 
     private static JsonNode select(int index, JsonNode list) {
-        check(list.has(index), list + " has no item " + index);
+        check(list.has(index), list, "has no item " + index);
         return list.get(index);
     }
 
     private String text(JsonNode node) {
         JsonNode value = evaluate(node);
-        check(value.isValueNode() && !value.isNull(), node + " is not text");
+        check(value.isValueNode() && !value.isNull(), node, "is not text");
         return value.asText();
     }
 
     private JsonNode list(JsonNode node) {
         JsonNode value = evaluate(node);
-        check(value.isArray(), node + " is not a list");
+        check(value.isArray(), node, "is not a list");
         return value;
     }
 
     private static JsonNode arguments(JsonNode arguments, int count) {
-        check(arguments.isArray() && arguments.size() == count, arguments + " must be a list of " + count);
+        check(arguments.isArray() && arguments.size() == count, arguments, "must be a list of " + count);
         return arguments;
+    }
+
+    private static void check(boolean holds, JsonNode subject, String problem) {
+        if (!holds) {
+            throw new IllegalArgumentException(subject + " " + problem);
+        }
     }
 
     private static void check(boolean holds, String problem) {

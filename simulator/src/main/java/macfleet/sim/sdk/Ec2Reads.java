@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.model.Tags;
 import macfleet.sim.cloud.LaunchResources;
 import macfleet.sim.cloud.SimAccount;
@@ -161,8 +162,9 @@ abstract class Ec2Reads implements Ec2Client {
             Page<SimReservation> page =
                     Page.of(transport, cloud.reservations, request.nextToken(), size(request.maxResults(), 1000));
             return DescribeCapacityReservationsResponse.builder()
-                    .capacityReservations(page.items().stream()
-                            .map(each -> CapacityReservation.builder()
+                    .capacityReservations(Lists.map(
+                            page.items(),
+                            each -> CapacityReservation.builder()
                                     .capacityReservationId(each.id)
                                     .ownerId(each.ownerId)
                                     .instanceType(each.type)
@@ -172,8 +174,7 @@ abstract class Ec2Reads implements Ec2Client {
                                     .instanceMatchCriteria(each.open ? "open" : "targeted")
                                     .totalInstanceCount(each.total)
                                     .availableInstanceCount(each.total - each.used)
-                                    .build())
-                            .toList())
+                                    .build()))
                     .nextToken(page.nextToken())
                     .build();
         });
@@ -184,9 +185,8 @@ abstract class Ec2Reads implements Ec2Client {
             GetGroupsForCapacityReservationRequest request) {
         ModelledParameters.only(request, "CapacityReservationId", "NextToken");
         return caller.read("ec2:GetGroupsForCapacityReservation", () -> {
-            SimReservation reservation = cloud.reservations.stream()
-                    .filter(each -> each.id.equals(request.capacityReservationId()))
-                    .findFirst()
+            SimReservation reservation = Lists.first(
+                            cloud.reservations, each -> each.id.equals(request.capacityReservationId()))
                     .orElseThrow(() -> SimAccount.error(
                             "InvalidCapacityReservationId.NotFound",
                             request.capacityReservationId() + " was not found"));
@@ -256,13 +256,12 @@ abstract class Ec2Reads implements Ec2Client {
         return caller.read(
                 "ec2:DescribeSnapshots",
                 () -> DescribeSnapshotsResponse.builder()
-                        .snapshots(cloud.resources.images.values().stream()
-                                .filter(image -> ids.contains(image.snapshot()))
-                                .map(image -> Snapshot.builder()
+                        .snapshots(Lists.map(
+                                Lists.filter(cloud.resources.images.values(), image -> ids.contains(image.snapshot())),
+                                image -> Snapshot.builder()
                                         .snapshotId(image.snapshot())
                                         .kmsKeyId(image.kmsKey())
-                                        .build())
-                                .toList())
+                                        .build()))
                         .build());
     }
 
@@ -317,8 +316,9 @@ abstract class Ec2Reads implements Ec2Client {
         return caller.read(
                 "ec2:DescribeRouteTables",
                 () -> DescribeRouteTablesResponse.builder()
-                        .routeTables(cloud.resources.subnets.keySet().stream()
-                                .map(id -> RouteTable.builder()
+                        .routeTables(Lists.map(
+                                cloud.resources.subnets.keySet(),
+                                id -> RouteTable.builder()
                                         .associations(RouteTableAssociation.builder()
                                                 .subnetId(id)
                                                 .main(false)
@@ -339,8 +339,7 @@ abstract class Ec2Reads implements Ec2Client {
                                                                         .gatewayId("vpce-" + service)
                                                                         .build()))
                                                 .toList())
-                                        .build())
-                                .toList())
+                                        .build()))
                         .build());
     }
 
@@ -351,12 +350,12 @@ abstract class Ec2Reads implements Ec2Client {
         return caller.read(
                 "ec2:DescribeVpcEndpoints",
                 () -> DescribeVpcEndpointsResponse.builder()
-                        .vpcEndpoints(cloud.resources.vpcEndpoints.stream()
-                                .map(service -> VpcEndpoint.builder()
+                        .vpcEndpoints(Lists.map(
+                                cloud.resources.vpcEndpoints,
+                                service -> VpcEndpoint.builder()
                                         .serviceName(service)
                                         .vpcEndpointId("vpce-" + service)
-                                        .build())
-                                .toList())
+                                        .build()))
                         .build());
     }
 
@@ -389,13 +388,13 @@ abstract class Ec2Reads implements Ec2Client {
         return caller.read("ec2:DescribeInstanceTypes", () -> {
             ModelledParameters.atMost(100, request.instanceTypesAsStrings(), "instance types");
             return DescribeInstanceTypesResponse.builder()
-                    .instanceTypes(request.instanceTypesAsStrings().stream()
-                            .map(type -> InstanceTypeInfo.builder()
+                    .instanceTypes(Lists.map(
+                            request.instanceTypesAsStrings(),
+                            type -> InstanceTypeInfo.builder()
                                     .instanceType(type)
                                     .processorInfo(processor -> processor.supportedArchitecturesWithStrings(
                                             LaunchResources.architecture(type)))
-                                    .build())
-                            .toList())
+                                    .build()))
                     .build();
         });
     }
@@ -447,12 +446,12 @@ abstract class Ec2Reads implements Ec2Client {
         return caller.read(
                 "ec2:DescribeSecurityGroups",
                 () -> DescribeSecurityGroupsResponse.builder()
-                        .securityGroups(request.groupIds().stream()
-                                .map(id -> Optional.ofNullable(cloud.resources.securityGroups.get(id))
+                        .securityGroups(Lists.map(
+                                request.groupIds(),
+                                id -> Optional.ofNullable(cloud.resources.securityGroups.get(id))
                                         .orElseThrow(() -> SimAccount.error(
                                                 "InvalidGroup.NotFound",
-                                                "The security group '" + id + "' does not exist")))
-                                .toList())
+                                                "The security group '" + id + "' does not exist"))))
                         .build());
     }
 
@@ -462,12 +461,12 @@ abstract class Ec2Reads implements Ec2Client {
         return caller.read(
                 "ec2:DescribeNatGateways",
                 () -> DescribeNatGatewaysResponse.builder()
-                        .natGateways(request.natGatewayIds().stream()
-                                .map(id -> NatGateway.builder()
+                        .natGateways(Lists.map(
+                                request.natGatewayIds(),
+                                id -> NatGateway.builder()
                                         .natGatewayId(id)
                                         .natGatewayAddresses(address -> address.publicIp("203.0.113.1"))
-                                        .build())
-                                .toList())
+                                        .build()))
                         .build());
     }
 
@@ -496,14 +495,14 @@ abstract class Ec2Reads implements Ec2Client {
         return caller.read("ec2:DescribeInstanceStatus", () -> {
             Page<SimInstance> page = Page.of(
                     transport,
-                    cloud.instances.alive().stream()
-                            .filter(each -> each.running()
-                                    && each.events.stream().anyMatch(event -> codes.contains(event.codeAsString())))
-                            .toList(),
+                    Lists.filter(
+                            cloud.instances.alive(),
+                            each -> each.running()
+                                    && Lists.anyMatch(each.events, event -> codes.contains(event.codeAsString()))),
                     request.nextToken(),
                     size(request.maxResults(), 1000));
             return DescribeInstanceStatusResponse.builder()
-                    .instanceStatuses(page.items().stream().map(this::status).toList())
+                    .instanceStatuses(Lists.map(page.items(), this::status))
                     .nextToken(page.nextToken())
                     .build();
         });

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import macfleet.Lists;
 import macfleet.sim.cloud.LaunchResources;
 import macfleet.sim.cloud.SimAccount;
 import macfleet.sim.cloud.SimImage;
@@ -58,8 +59,7 @@ final class LaunchAuthorization {
                     Map.of("iam:PassedToService", List.of("ec2.amazonaws.com")));
         }
         Map<String, String> merged = new TreeMap<>();
-        data.tagSpecifications().stream()
-                .filter(ofTemplate -> ofTemplate.resourceType() == ResourceType.INSTANCE)
+        Lists.filter(data.tagSpecifications(), ofTemplate -> ofTemplate.resourceType() == ResourceType.INSTANCE)
                 .forEach(ofTemplate -> ofTemplate.tags().forEach(tag -> merged.put(tag.key(), tag.value())));
         merged.putAll(create(action, ResourceType.INSTANCE, tags));
         ModelledParameters.atMost(MAX_TAGS, merged.keySet(), "tags");
@@ -102,10 +102,9 @@ final class LaunchAuthorization {
 
     private static Map<String, List<String>> requested(List<Tag> tags) {
         Map<String, List<String>> context = new HashMap<>();
-        tags.stream()
-                .filter(tag -> tag.value() != null)
+        Lists.filter(tags, tag -> tag.value() != null)
                 .forEach(tag -> context.put("aws:RequestTag/" + tag.key(), List.of(tag.value())));
-        context.put("aws:TagKeys", tags.stream().map(Tag::key).toList());
+        context.put("aws:TagKeys", Lists.map(tags, Tag::key));
         return context;
     }
 }

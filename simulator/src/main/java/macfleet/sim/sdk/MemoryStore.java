@@ -1,16 +1,21 @@
 package macfleet.sim.sdk;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.NavigableMap;
+import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import macfleet.store.ItemBody;
 import macfleet.store.StateStore;
 
 /** The state store in memory. */
 public final class MemoryStore implements StateStore {
-    private final NavigableMap<String, Item> items = new TreeMap<>();
+    private final Map<String, Item> items = new HashMap<>();
+    private final NavigableSet<String> keys = new TreeSet<>();
 
     @Override
     public synchronized Optional<Item> get(String key) {
@@ -20,11 +25,11 @@ public final class MemoryStore implements StateStore {
     @Override
     public synchronized List<Item> list(String prefix) {
         List<Item> found = new ArrayList<>();
-        for (Item item : items.tailMap(prefix).values()) {
-            if (!item.key().startsWith(prefix)) {
+        for (String key : keys.tailSet(prefix)) {
+            if (!key.startsWith(prefix)) {
                 break;
             }
-            found.add(item);
+            found.add(requireNonNull(items.get(key)));
         }
         return found;
     }
@@ -36,15 +41,22 @@ public final class MemoryStore implements StateStore {
 
     @Override
     public synchronized boolean put(String key, long version, ItemBody body) {
-        boolean current = get(key).map(Item::version).orElse(ABSENT) == version;
-        if (current) {
-            items.put(key, new Item(key, version + 1, FORMAT, body));
+        if (!isAt(key, version)) {
+            return false;
         }
-        return current;
+        if (items.put(key, new Item(key, version + 1, FORMAT, body)) == null) {
+            keys.add(key);
+        }
+        return true;
     }
 
     @Override
     public synchronized boolean delete(String key, long version) {
-        return get(key).filter(item -> item.version() == version).isPresent() && items.remove(key) != null;
+        return isAt(key, version) && items.remove(key) != null && keys.remove(key);
+    }
+
+    private boolean isAt(String key, long version) {
+        Item item = items.get(key);
+        return (item == null ? ABSENT : item.version()) == version;
     }
 }

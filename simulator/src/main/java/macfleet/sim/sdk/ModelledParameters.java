@@ -1,6 +1,5 @@
 package macfleet.sim.sdk;
 
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +14,10 @@ import software.amazon.awssdk.core.util.SdkAutoConstructMap;
 
 /** Refuses a request that sets anything which the simulator would otherwise ignore. */
 final class ModelledParameters {
-    /** By a request's class and its modelled fields. */
-    private static final Map<List<?>, List<SdkField<?>>> UNMODELLED = new ConcurrentHashMap<>();
+    private static final Map<Class<?>, Fields> LAST_CHECKED = new ConcurrentHashMap<>();
+
+    /** A request class's fields. Most classes are always checked with the same {@code modelled} fields. */
+    private record Fields(List<String> modelled, List<SdkField<?>> unmodelled) {}
 
     private ModelledParameters() {}
 
@@ -24,8 +25,13 @@ final class ModelledParameters {
         if (request == null) {
             return;
         }
-        for (SdkField<?> field : UNMODELLED.computeIfAbsent(
-                List.of(request.getClass(), Arrays.asList(modelled)), key -> unmodelled(request, List.of(modelled)))) {
+        List<String> names = List.of(modelled);
+        Fields fields = LAST_CHECKED.get(request.getClass());
+        if (fields == null || !fields.modelled.equals(names)) {
+            fields = new Fields(names, unmodelled(request, names));
+            LAST_CHECKED.put(request.getClass(), fields);
+        }
+        for (SdkField<?> field : fields.unmodelled) {
             Object value = field.getValueOrDefault(request);
             if (value != null && !(value instanceof SdkAutoConstructList || value instanceof SdkAutoConstructMap)) {
                 throw new NotModelled(request.getClass().getSimpleName() + "." + field.memberName());

@@ -35,13 +35,10 @@ public final class SimCaller {
     private final @Nullable Permissions permissions;
     private final Set<String> used = new HashSet<>();
     private final Map<String, Set<String>> usedPartitions = new HashMap<>();
-    /** A role's policies never change, so they are asked about each of these only once. */
-    private final Set<Access> allowed = new HashSet<>();
+    /** By action, the resources and table partitions that have been allowed. A role's policies never change. */
+    private final Map<String, Set<String>> allowed = new HashMap<>();
 
     private Instant deadline = Instant.MAX;
-
-    private record Access(
-            String action, String resource, @Nullable String partition) {}
 
     /** With null permissions the caller is an administrator, and no faults are injected into its calls. */
     public SimCaller(SimTransport transport, String name, @Nullable Permissions permissions) {
@@ -132,13 +129,14 @@ public final class SimCaller {
 
     /** Like {@link #authorize}, for a request with no condition key but the table's partition. */
     void authorizeOnce(String action, String resource, @Nullable String partition) {
-        Access access = new Access(action, resource, partition);
-        if (!allowed.contains(access)) {
+        Set<String> known = allowed.computeIfAbsent(action, first -> new HashSet<>());
+        String target = partition == null ? resource : partition;
+        if (!known.contains(target)) {
             authorize(
                     action,
                     resource,
                     partition == null ? Map.of() : Map.of("dynamodb:LeadingKeys", List.of(partition)));
-            allowed.add(access);
+            known.add(target);
         }
     }
 

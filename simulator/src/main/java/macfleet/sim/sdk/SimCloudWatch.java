@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import macfleet.Lists;
 import macfleet.sim.cloud.SimAccount;
 import macfleet.sim.cloud.SimMetrics;
 import software.amazon.awssdk.services.cloudwatch.CloudWatchClient;
@@ -42,9 +43,7 @@ public final class SimCloudWatch implements CloudWatchClient {
                     Page.of(caller.transport, request.metricDataQueries(), request.nextToken(), 500);
             caller.transport.metricsRead += page.items().size();
             return GetMetricDataResponse.builder()
-                    .metricDataResults(page.items().stream()
-                            .map(query -> result(query, request))
-                            .toList())
+                    .metricDataResults(Lists.map(page.items(), query -> result(query, request)))
                     .nextToken(page.nextToken())
                     .build();
         });

@@ -1,6 +1,7 @@
 package macfleet.sim.sdk;
 
 import java.util.Map;
+import macfleet.Lists;
 import macfleet.sim.cloud.LaunchResources;
 import macfleet.sim.cloud.SimAccount;
 import software.amazon.awssdk.services.iam.IamClient;
@@ -25,17 +26,16 @@ public final class SimIam implements IamClient {
         ModelledParameters.only(request, "InstanceProfileName");
         String name = request.instanceProfileName();
         return caller.call("iam:GetInstanceProfile", () -> {
-            caller.authorize(
-                    "iam:GetInstanceProfile",
-                    "arn:aws:iam::" + SimAccount.ACCOUNT + ":instance-profile/" + name,
-                    Map.of());
-            Role role = caller.cloud.resources.profiles.entrySet().stream()
-                    .filter(profile -> ("/" + profile.getKey()).endsWith("/" + name))
+            caller.authorizeOnce(
+                    "iam:GetInstanceProfile", "arn:aws:iam::" + SimAccount.ACCOUNT + ":instance-profile/" + name, null);
+            Role role = Lists.first(
+                            caller.cloud.resources.profiles.entrySet(),
+                            profile -> profile.getKey().equals(name)
+                                    || profile.getKey().endsWith("/" + name))
                     .map(profile -> Role.builder()
                             .arn(profile.getValue())
                             .roleId(LaunchResources.roleId(profile.getValue()))
                             .build())
-                    .findFirst()
                     .orElseThrow(() -> NoSuchEntityException.builder()
                             .statusCode(404)
                             .message("There is no instance profile " + name)
@@ -54,15 +54,15 @@ public final class SimIam implements IamClient {
         return caller.call("iam:SimulatePrincipalPolicy", () -> {
             caller.authorize("iam:SimulatePrincipalPolicy", request.policySourceArn(), Map.of());
             return SimulatePrincipalPolicyResponse.builder()
-                    .evaluationResults(request.actionNames().stream()
-                            .map(action -> EvaluationResult.builder()
+                    .evaluationResults(Lists.map(
+                            request.actionNames(),
+                            action -> EvaluationResult.builder()
                                     .evalActionName(action)
                                     .evalDecision(
                                             caller.cloud.resources.allows(request.policySourceArn(), action, resource)
                                                     ? "allowed"
                                                     : "implicitDeny")
-                                    .build())
-                            .toList())
+                                    .build()))
                     .build();
         });
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
 import java.util.Map;
+import macfleet.Lists;
 import macfleet.sim.cloud.SimAccount;
 import macfleet.sim.cloud.SimSecureStrings;
 import org.apache.commons.lang3.StringUtils;
@@ -30,7 +31,7 @@ record SimParameterStore(SimCaller caller, SimSecureStrings stored) {
         String name = StringUtils.substringBefore(request.name(), ":");
         String selector = StringUtils.substringAfter(request.name(), ":");
         return caller.call("ssm:GetParameter", () -> {
-            caller.authorize("ssm:GetParameter", arn(name), Map.of());
+            caller.authorizeOnce("ssm:GetParameter", arn(name), null);
             List<SimSecureStrings.Version> versions = stored.versions(name);
             if (versions.isEmpty()) {
                 throw notFound();
@@ -78,14 +79,13 @@ record SimParameterStore(SimCaller caller, SimSecureStrings stored) {
                         && filter.option().equals("BeginsWith"),
                 "any filter but the start of the name");
         return caller.read("ssm:DescribeParameters", () -> {
-            List<ParameterMetadata> found = stored.names().stream()
-                    .filter(name -> filter.values().stream().anyMatch(name::startsWith))
-                    .map(name -> ParameterMetadata.builder()
+            List<ParameterMetadata> found = Lists.map(
+                    Lists.filter(stored.names(), name -> Lists.anyMatch(filter.values(), name::startsWith)),
+                    name -> ParameterMetadata.builder()
                             .name(name)
                             .keyId(stored.latest(name).key())
                             .lastModifiedDate(stored.modified(name))
-                            .build())
-                    .toList();
+                            .build());
             Page<ParameterMetadata> page = Page.of(caller.transport, found, request.nextToken(), request.maxResults());
             return DescribeParametersResponse.builder()
                     .parameters(page.items())

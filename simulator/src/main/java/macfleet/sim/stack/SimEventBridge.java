@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import macfleet.Json;
@@ -24,6 +26,9 @@ public final class SimEventBridge implements AccountListener {
     /** Of each schedule's events, only one in this many is delivered. */
     public int everyNthTick = 1;
 
+    /** The logical ids of the scheduled rules that deliver nothing. */
+    public final Set<String> disabledSchedules = new HashSet<>();
+
     private final SimulatedStack stack;
     private final List<JsonNode> rules;
     private boolean enabled = true;
@@ -33,14 +38,15 @@ public final class SimEventBridge implements AccountListener {
         this.rules = stack.resolvedTemplate.ids("AWS::Events::Rule").stream()
                 .map(stack.resolvedTemplate::properties)
                 .toList();
-        for (JsonNode rule : rules) {
+        for (String id : stack.resolvedTemplate.ids("AWS::Events::Rule")) {
+            JsonNode rule = stack.resolvedTemplate.properties(id);
             if (rule.has("ScheduleExpression")) {
                 Matcher rate = RATE.matcher(rule.get("ScheduleExpression").asText());
                 if (!rate.matches()) {
                     throw new NotModelled("the schedule " + rule.get("ScheduleExpression"));
                 }
                 long minutes = Long.parseLong(rate.group(1));
-                stack.cloud.clock.schedule(Duration.ZERO, () -> tick(rule, minutes, stack.cloud.now()));
+                stack.cloud.clock.schedule(Duration.ZERO, () -> tick(id, minutes, stack.cloud.now()));
             }
         }
     }
@@ -72,10 +78,14 @@ public final class SimEventBridge implements AccountListener {
         enabled = false;
     }
 
-    private void tick(JsonNode rule, long minutes, Instant due) {
+    private void tick(String id, long minutes, Instant due) {
         Instant next = due.truncatedTo(ChronoUnit.MINUTES).plus(ofMinutes(minutes * everyNthTick));
-        stack.cloud.clock.schedule(Duration.between(stack.cloud.now(), next), () -> tick(rule, minutes, next));
-        deliver(rule, EventEnvelope.of(stack.cloud, "aws.events", "Scheduled Event", Map.of()));
+        stack.cloud.clock.schedule(Duration.between(stack.cloud.now(), next), () -> tick(id, minutes, next));
+        if (!disabledSchedules.contains(id)) {
+            deliver(
+                    stack.resolvedTemplate.properties(id),
+                    EventEnvelope.of(stack.cloud, "aws.events", "Scheduled Event", Map.of()));
+        }
     }
 
     private void deliver(JsonNode rule, JsonNode event) {

@@ -85,8 +85,11 @@ public final class SimHttpApi {
     private Http.Response post(
             String api, String path, Map<String, String> headers, String body, @Nullable Signer signer) {
         for (Route route : routes) {
+            if (disabled || !route.api.equals(api) || !route.key.startsWith("POST ")) {
+                continue;
+            }
             Matcher match = route.path.matcher(path);
-            if (!disabled && route.api.equals(api) && route.key.startsWith("POST ") && match.matches()) {
+            if (match.matches()) {
                 if (route.needsIam
                         && (signer == null
                                 || !stack.cloud.resources.allows(signer.roleArn, "execute-api:Invoke", route.arn))) {

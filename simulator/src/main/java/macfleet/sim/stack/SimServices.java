@@ -9,6 +9,7 @@ import macfleet.aws.AlarmTopic;
 import macfleet.aws.AlertTopic;
 import macfleet.aws.CacheBucket;
 import macfleet.aws.ExecutionStarter;
+import macfleet.aws.InstanceTypeCatalog;
 import macfleet.aws.ParameterSecrets;
 import macfleet.ci.Secrets;
 import macfleet.connector.CiSystems;
@@ -46,6 +47,7 @@ final class SimServices implements Services {
     private final UnaryOperator<String> environment;
     private final StateTable table;
     private final Ec2Client ec2;
+    private final InstanceTypeCatalog instanceTypes;
     private final SsmClient ssm;
     private final ConnectorTable connectors;
     private final HistoryTable history;
@@ -60,6 +62,7 @@ final class SimServices implements Services {
                 decorator.store(partition(StateStore.MAIN_PARTITION, decorator), () -> stack.executions.current()),
                 partition(StateTable.CONFIG_PARTITION, decorator));
         this.ec2 = decorator.ec2(new SimEc2(caller));
+        this.instanceTypes = new InstanceTypeCatalog(ec2, stack.cloud::now);
         this.ssm = decorator.ssm(new SimSsm(caller));
         this.connectors = new ConnectorTable(name -> partition(name, decorator));
         this.history = new HistoryTable(partition(HistoryTable.PARTITION, decorator));
@@ -95,6 +98,11 @@ final class SimServices implements Services {
     @Override
     public Ec2Client ec2() {
         return ec2;
+    }
+
+    @Override
+    public InstanceTypeCatalog instanceTypes() {
+        return instanceTypes;
     }
 
     @Override

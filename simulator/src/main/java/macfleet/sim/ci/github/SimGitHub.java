@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import macfleet.Json;
+import macfleet.Lists;
 import macfleet.ci.github.GitHubSettings;
 import macfleet.model.CiJob;
 import macfleet.sim.ci.Incident;
@@ -143,7 +144,7 @@ public final class SimGitHub extends SimCiServer {
 
     /** The names of the registered runners, online or not. */
     public List<String> runners() {
-        return runners.values().stream().map(runner -> runner.name).toList();
+        return Lists.map(runners.values(), runner -> runner.name);
     }
 
     @Override
@@ -260,7 +261,7 @@ public final class SimGitHub extends SimCiServer {
         if (!token.isWithin(granted())) {
             return error(422, "The permissions requested are not granted to this installation.");
         }
-        if (token.repositories().stream().anyMatch(repositories::renamed)) {
+        if (Lists.anyMatch(token.repositories(), repositories::renamed)) {
             return error(
                     422,
                     "There is at least one repository that does not exist or is not accessible to the parent installation.");
@@ -302,11 +303,12 @@ public final class SimGitHub extends SimCiServer {
                 200,
                 Map.of(
                         "runners",
-                        runners.values().stream()
-                                .filter(runner ->
-                                        runner.name.equals(call.query().get("name")))
-                                .map(SimGitHub::describe)
-                                .toList()));
+                        Lists.map(
+                                Lists.filter(
+                                        runners.values(),
+                                        runner ->
+                                                runner.name.equals(call.query().get("name"))),
+                                SimGitHub::describe)));
     }
 
     /** The first page ends early, after one success or ten failures that are not recent, so that a replay does not write old ones each minute. */
@@ -332,8 +334,7 @@ public final class SimGitHub extends SimCiServer {
     }
 
     private Response runnerGroups() {
-        List<GitHubSettings> settings =
-                connectors.stream().map(SimGitHubConnector::pool).toList();
+        List<GitHubSettings> settings = Lists.map(connectors, SimGitHubConnector::pool);
         List<String> names = Stream.concat(
                         Stream.of("Default"), settings.stream().flatMap(pool -> Stream.ofNullable(pool.runnerGroup())))
                 .distinct()
@@ -356,7 +357,7 @@ public final class SimGitHub extends SimCiServer {
                         .put("visibility", "all")
                         .put(
                                 "allows_public_repositories",
-                                openToPublic || settings.stream().anyMatch(GitHubSettings::publicRepositories)));
+                                openToPublic || Lists.anyMatch(settings, GitHubSettings::publicRepositories)));
         return answer(200, list);
     }
 
@@ -393,13 +394,13 @@ public final class SimGitHub extends SimCiServer {
         String name = body.required("name").asText();
         List<String> labels =
                 body.required("labels").valueStream().map(JsonNode::asText).toList();
-        if (connectors.stream().noneMatch(pool -> pool.runnerLabels().anyMatch(labels::equals))) {
+        if (!Lists.anyMatch(connectors, pool -> pool.runnerLabels().anyMatch(labels::equals))) {
             throw new NotModelled("a runner with labels that are no pool's");
         }
         if (body.required("runner_group_id").asInt() == ENTERPRISE_GROUP) {
             return notFound();
         }
-        if (runners.values().stream().anyMatch(runner -> runner.name.equals(name))) {
+        if (Lists.anyMatch(runners.values(), runner -> runner.name.equals(name))) {
             return error(409, "Already exists - A runner with the name " + name + " already exists.");
         }
         SimRunner runner = new SimRunner(newId(), name);

@@ -17,6 +17,7 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import macfleet.Json;
+import macfleet.Lists;
 import macfleet.ci.Http.Request;
 import macfleet.ci.Http.Response;
 import macfleet.model.CiJob;
@@ -56,9 +57,7 @@ public final class SimRepositories {
                 call -> page(
                         call,
                         "repositories",
-                        isPublic.keySet().stream()
-                                .filter(name -> github.sees(call, name))
-                                .toList(),
+                        Lists.filter(isPublic.keySet(), name -> github.sees(call, name)),
                         this::describe),
                 "per_page",
                 "page");
@@ -164,10 +163,8 @@ public final class SimRepositories {
     }
 
     private String repositoryCalled(String name) {
-        return newNames.entrySet().stream()
-                .filter(entry -> entry.getValue().equals(name))
+        return Lists.first(newNames.entrySet(), entry -> entry.getValue().equals(name))
                 .map(Map.Entry::getKey)
-                .findFirst()
                 .orElse(name);
     }
 
@@ -181,8 +178,7 @@ public final class SimRepositories {
     private Response runs(Call call) {
         String repository = repositoryCalled(call.path().get(1));
         Map<Long, SimJob> unfinished = new LinkedHashMap<>();
-        github.open.values().stream()
-                .filter(job -> job.repository.equals(repository))
+        Lists.filter(github.open.values(), job -> job.repository.equals(repository))
                 .forEach(job -> unfinished.put(job.first.id, job.first));
         List<SimJob> runs = unfinished.values().stream()
                 .filter(first -> runStatus(first).equals(call.query().get("status")))
@@ -222,10 +218,8 @@ public final class SimRepositories {
      * have a queued job.
      */
     private String runStatus(SimJob first) {
-        List<String> statuses = jobsOf(first).stream().map(this::shownStatus).toList();
-        return List.of("waiting", "in_progress", "queued", "pending").stream()
-                .filter(statuses::contains)
-                .findFirst()
+        List<String> statuses = Lists.map(jobsOf(first), this::shownStatus);
+        return Lists.first(List.of("waiting", "in_progress", "queued", "pending"), statuses::contains)
                 .orElse("completed");
     }
 
