@@ -113,8 +113,8 @@ public final class AgentScripts {
         if (Lists.anyMatch(settings, line -> line.chars().anyMatch(Character::isISOControl))) {
             throw new IllegalArgumentException("a setting of the agent has a control character");
         }
-        return WRITE_FILES + "sh \"$base/bin/install\" <<'MACFLEET_SETTINGS'\nversion=" + VERSION + "\n"
-                + String.join("\n", settings) + "\nMACFLEET_SETTINGS\n";
+        return WRITE_FILES.concat("sh \"$base/bin/install\" <<'MACFLEET_SETTINGS'\nversion=" + VERSION + "\n"
+                + String.join("\n", settings) + "\nMACFLEET_SETTINGS\n");
     }
 
     /** The setting that has {@code bin/install} store a file in {@code private/config}. In Base64, no text can end the here-document. */

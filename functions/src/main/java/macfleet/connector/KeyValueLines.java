@@ -12,9 +12,9 @@ public final class KeyValueLines {
     /** The first line with a key counts, as it does for the agent. */
     public static Map<String, String> parse(String body) {
         Map<String, String> values = new HashMap<>();
-        for (String line : StringUtils.split(body, "\r\n")) {
-            values.putIfAbsent(StringUtils.substringBefore(line, '='), StringUtils.substringAfter(line, '='));
-        }
+        body.lines()
+                .forEach(line -> values.putIfAbsent(
+                        StringUtils.substringBefore(line, '='), StringUtils.substringAfter(line, '=')));
         return values;
     }
 

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import macfleet.Lists;
 import macfleet.plan.decide.Removal;
 import macfleet.plan.decide.Scaler;
+import macfleet.plan.observe.MachineInventory;
 import macfleet.plan.observe.Observation;
 import macfleet.plan.observe.OneJob;
 import macfleet.plan.observe.PoolHost;
@@ -35,7 +36,11 @@ record RemovalContext(Observation pool, Sizing sizing, Scaler.Growth growth, Map
 
     /** The candidates that match {@code which}, and do not count as capacity. */
     List<PoolMachine> outOfService(Predicate<PoolMachine> which) {
-        return candidates(machine -> !machine.serving() && which.test(machine));
+        MachineInventory machines = pool.machines();
+        return machines.serving().size() + machines.draining().size()
+                        == machines.live().size()
+                ? List.of()
+                : candidates(machine -> !machine.serving() && which.test(machine));
     }
 
     /** How many machines the pool's {@code rollout.batch} allows out of service. */

@@ -17,15 +17,17 @@ final class RequestedRule implements RemovalRule {
     public List<Removal> select(RemovalContext context, PlanBuilder plan) {
         Map<String, ManualRequest.OneMachine> requests =
                 context.pool().snapshot().demand().override().machines();
-        return Lists.map(
-                context.candidates(machine -> requests.containsKey(machine.id())),
-                machine -> Removal.of(
-                        machine,
-                        Drain.Cause.REPLACEMENT,
-                        Reason.MANUAL,
-                        requireNonNull(requests.get(machine.id()))
-                                        .holds(context.pool().now())
-                                ? "it was put on hold"
-                                : "it is to be replaced"));
+        return requests.isEmpty()
+                ? List.of()
+                : Lists.map(
+                        context.candidates(machine -> requests.containsKey(machine.id())),
+                        machine -> Removal.of(
+                                machine,
+                                Drain.Cause.REPLACEMENT,
+                                Reason.MANUAL,
+                                requireNonNull(requests.get(machine.id()))
+                                                .holds(context.pool().now())
+                                        ? "it was put on hold"
+                                        : "it is to be replaced"));
     }
 }

@@ -8,6 +8,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.Signature;
+import java.security.spec.RSAKeyGenParameterSpec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
@@ -82,11 +83,11 @@ final class SimGitHubAuth {
         }
     }
 
-    /** The key is shorter than GitHub's, because a replay signs thousands of tokens. */
+    /** The key is shorter than GitHub's and has a smaller exponent, because a replay signs thousands of tokens. */
     private static KeyPair generate() {
         try {
             KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
-            generator.initialize(512);
+            generator.initialize(new RSAKeyGenParameterSpec(512, RSAKeyGenParameterSpec.F0));
             return generator.generateKeyPair();
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
