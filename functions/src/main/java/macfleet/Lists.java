@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 
 /**
  * One-step stream pipelines as loops, for the code that runs in every pass. A replay of a month makes 45,000 passes over short
- * lists, where setting up a stream takes longer than the work.
+ * lists, where setting up a stream takes longer than the work. {@link #filter} and {@link #map} return a new list that the caller may change, and {@link #takeWhile} returns a view.
  */
 public final class Lists {
     private Lists() {}
@@ -50,7 +50,12 @@ public final class Lists {
     }
 
     public static <T> boolean anyMatch(Collection<T> items, Predicate<? super T> test) {
-        return first(items, test).isPresent();
+        for (T item : items) {
+            if (test.test(item)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public static <T> boolean allMatch(Collection<T> items, Predicate<? super T> test) {

@@ -2,7 +2,6 @@ package macfleet.lambda;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -80,11 +79,11 @@ public final class StepHandler extends Handler {
 
     /** The reply names the machines whose runners the state machine has the runner function preregister. */
     private Object launchFleet(JsonNode event) {
-        return Map.of(
-                "preregister",
-                StepContext.resume(services, pool(event), execution(event))
-                        .map(LaunchFleetStep::run)
-                        .orElse(List.of()));
+        return StepContext.resume(services, pool(event), execution(event))
+                .map(LaunchFleetStep::run)
+                .filter(batches -> !batches.isEmpty())
+                .map(batches -> Map.of("preregister", batches))
+                .orElse(Map.of());
     }
 
     /** The reply names the hosts that the state machine must first take out of their host resource group. */

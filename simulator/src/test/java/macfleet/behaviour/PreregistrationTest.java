@@ -48,15 +48,28 @@ class PreregistrationTest extends ConnectorStackTest {
     }
 
     @Test
-    void launchesCountTogetherAndNoneIsPreregisteredWithinTheLimit() {
+    void launchesCountTogetherAndTheEarlierMachinesArePreregistered() {
         submit(LIMIT, ofMinutes(30));
         cloud.clock.run(ofSeconds(10));
-        assertThat(launched).hasSize(LIMIT);
+        List<String> earlier = launched.stream().map(machine -> machine.id).toList();
+        assertThat(earlier).hasSize(LIMIT);
         assertThat(github().runners()).isEmpty();
 
         submit(20, ofMinutes(30));
         cloud.clock.run(ofSeconds(10));
-        assertThat(github().runners()).hasSize(20);
+        assertThat(stored()).containsOnlyKeys(earlier);
+    }
+
+    @Test
+    void aBurstIsPreregisteredOnce() {
+        launchABurst();
+        long invocations = stack.lambda.invocations("RunnerFunction");
+
+        submit(20, ofMinutes(30));
+        cloud.clock.run(ofSeconds(10));
+
+        assertThat(launched).hasSize(JOBS + 20);
+        assertThat(stack.lambda.invocations("RunnerFunction")).isEqualTo(invocations);
     }
 
     @Test

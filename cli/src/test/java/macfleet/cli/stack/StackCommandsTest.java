@@ -397,6 +397,8 @@ class StackCommandsTest {
                             .mapToObj(pool -> "  p" + pool + ": {demand: {queue: {queued: {namespace: CI, metric: Q"
                                     + pool + "}}}}\n")
                             .collect(joining()));
+            // The commands share this process, so let its cache of instance types expire.
+            cloud.clock.run(ofHours(2));
             stack.transport.calls.clear();
             assertThat(run(command).out()).contains("p" + (pools - 1));
             calls.add(Map.copyOf(stack.transport.calls));

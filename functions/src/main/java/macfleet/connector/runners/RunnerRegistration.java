@@ -34,7 +34,7 @@ public record RunnerRegistration(ConnectorTable table, CiSystems systems) {
 
     /**
      * Registers a runner for each of a pool's booting machines, and stores it for the machine's first request. It stops
-     * at the rate limit or at any other failure. The remaining machines get their runners when they ask.
+     * at the rate limit, or when the CI system fails. The remaining machines get their runners when they ask.
      */
     public void preregister(
             String pool, List<String> machineIds, Supplier<Instant> clock, BiConsumer<String, Decision> log) {

@@ -1,7 +1,10 @@
 package macfleet.workflow.steps;
 
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
+import macfleet.Lists;
 import macfleet.aws.Batches;
 import macfleet.ci.RateLimit;
 import macfleet.state.Purchase;
@@ -16,7 +19,10 @@ final class Preregistration {
 
     private Preregistration() {}
 
-    /** Empty unless the pool has just launched more machines than the CI system's limit has runners for. */
+    /**
+     * Empty unless this launch takes the pool's recent machines past the CI system's limit. So a burst is preregistered
+     * once, and two invocations do not spend the limit on the same machine. The machines that will boot first are chosen.
+     */
     static List<List<String>> batches(StepContext step) {
         int limit = step.pool
                 .connector()
@@ -25,17 +31,18 @@ final class Preregistration {
                 .orElse(Integer.MAX_VALUE);
         List<Purchase> burst = step.state().purchases().all().stream()
                 .filter(purchase -> purchase.lastSent().isAfter(step.now().minus(SAME_BURST)))
+                .sorted(Comparator.comparing(Purchase::lastSent))
                 .toList();
-        if (burst.stream().mapToInt(purchase -> purchase.made().size()).sum() <= limit) {
+        List<Purchase> earlier = Lists.filter(
+                burst, purchase -> !purchase.plan().equals(step.plan().plan()));
+        if (machines(burst).count() <= limit || machines(earlier).count() > limit) {
             return List.of();
         }
-        return Batches.of(
-                burst.stream()
-                        .filter(purchase -> purchase.plan().equals(step.plan().plan()))
-                        .flatMap(purchase -> purchase.made().keySet().stream())
-                        .sorted()
-                        .limit(limit)
-                        .toList(),
-                BATCH_SIZE);
+        return Batches.of(machines(burst).limit(limit).toList(), BATCH_SIZE);
+    }
+
+    private static Stream<String> machines(List<Purchase> purchases) {
+        return purchases.stream()
+                .flatMap(purchase -> purchase.made().keySet().stream().sorted());
     }
 }
