@@ -21,8 +21,12 @@ record MotoExecution(DescribeExecutionResponse end, List<HistoryEvent> history) 
     private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     static MotoExecution run(MotoStack stack, String input) throws InterruptedException {
+        return run(stack.stateMachineArn(), input);
+    }
+
+    static MotoExecution run(String stateMachineArn, String input) throws InterruptedException {
         return await(STEP_FUNCTIONS
-                .startExecution(request -> request.stateMachineArn(stack.stateMachineArn())
+                .startExecution(request -> request.stateMachineArn(stateMachineArn)
                         .name(UUID.randomUUID().toString())
                         .input(input))
                 .executionArn());
