@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.Map;
-import macfleet.model.Fault;
 import macfleet.sim.sdk.FaultInjector;
 import org.junit.jupiter.api.Test;
 

@@ -7,7 +7,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import macfleet.aws.EbsKeys;
-import macfleet.model.Fault;
 import macfleet.model.Tags;
 import macfleet.sim.cloud.SimAccount;
 import macfleet.sim.cloud.SimImage;

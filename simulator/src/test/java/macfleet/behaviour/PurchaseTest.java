@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import macfleet.model.Fault;
 import macfleet.sim.cloud.CapacityLimits;
 import macfleet.sim.sdk.FaultInjector;
 import macfleet.sim.stepfunctions.Execution;

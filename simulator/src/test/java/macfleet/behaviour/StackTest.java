@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import macfleet.config.PoolSettings;
 import macfleet.config.parse.PoolsFile;
-import macfleet.model.Fault;
 import macfleet.sim.ci.Incident;
 import macfleet.sim.ci.SimCiSystem;
 import macfleet.sim.ci.SimConnections;

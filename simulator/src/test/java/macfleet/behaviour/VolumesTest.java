@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import macfleet.model.Fault;
 import macfleet.sim.cloud.SimImage;
 import macfleet.sim.sdk.FaultInjector;
 import macfleet.state.Reason;
