@@ -168,6 +168,10 @@ public final class StateTable {
         interruptions.write(machineId, StateStore.ABSENT, time);
     }
 
+    public boolean hasInterruption(String machineId) {
+        return interruptions.get(machineId).isPresent();
+    }
+
     public void deleteInterruption(String machineId) {
         interruptions.delete(machineId);
     }

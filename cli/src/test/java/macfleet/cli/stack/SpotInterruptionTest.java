@@ -12,9 +12,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import macfleet.model.CiJob;
 import macfleet.sim.ci.SimJob;
 import macfleet.sim.cloud.SimInstance;
+import macfleet.sim.sdk.FaultInjector;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -138,6 +140,39 @@ class SpotInterruptionTest extends FleetCommandsTest {
 
         assertThat(interruptions("--job " + earlier.id)).isEmpty();
         assertThat(interruptions("--job " + cutShort.id)).hasSize(1);
+    }
+
+    @Test
+    void aWarningThatComesAsADrainIsCancelledStillStopsNewJobs() {
+        deploy(GITHUB + SPOT + ", min: 1, reuse: true");
+        minutes(10);
+        SimInstance machine = machines().get(0);
+        stack.operator().connectors().setDraining(machine.id, true, false);
+        long drainSteps = stack.lambda.invocations("DrainFunction");
+        AtomicBoolean warned = new AtomicBoolean();
+        transport.faults = new FaultInjector() {
+            @Override
+            public Fault onCall(String action) {
+                if (stack.lambda.invocations("DrainFunction") > drainSteps && !warned.getAndSet(true)) {
+                    cloud.instances.interrupt(machine);
+                    cloud.clock.run(ofSeconds(1));
+                }
+                return Fault.NONE;
+            }
+        };
+
+        for (int waited = 0; !warned.get() && waited < 120; waited++) {
+            cloud.clock.run(ofSeconds(1));
+        }
+
+        assertThat(warned).isTrue();
+        assertThat(stack.operator()
+                        .connectors()
+                        .access
+                        .get(machine.id)
+                        .orElseThrow()
+                        .draining())
+                .isTrue();
     }
 
     @Test

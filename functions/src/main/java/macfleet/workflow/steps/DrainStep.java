@@ -47,10 +47,7 @@ public final class DrainStep {
             }
             for (Action.AllowOrRefuseRunners action : step.plan().actions(Action.AllowOrRefuseRunners.class)) {
                 if (step.hasTime()) {
-                    String id = action.machineId();
-                    step.services
-                            .connectors()
-                            .setDraining(id, step.state().machines().drains().containsKey(id), action.powerOff());
+                    allowOrRefuseRunners(step, action);
                     step.did(action.why());
                 }
             }
@@ -58,6 +55,16 @@ public final class DrainStep {
             throw step.retry(AwsErrorKind.describe(e));
         }
         step.save();
+    }
+
+    private static void allowOrRefuseRunners(StepContext step, Action.AllowOrRefuseRunners action) {
+        String id = action.machineId();
+        boolean draining = step.state().machines().drains().containsKey(id);
+        step.services.connectors().setDraining(id, draining, action.powerOff());
+        // A Spot warning that came after the plan has refused the machine runners, which that write may have undone.
+        if (!draining && step.services.table().hasInterruption(id)) {
+            step.services.connectors().setDraining(id, true, false);
+        }
     }
 
     /** A step that is run again does not repeat what it has sent. */
