@@ -24,8 +24,12 @@ public final class CommandRunner {
                     } else {
                         error.printStackTrace(terminal.err());
                     }
-                    return error instanceof BadInput ? BAD_INPUT : 1;
+                    return exitCode(error);
                 })
                 .execute(args);
+    }
+
+    public static int exitCode(Throwable error) {
+        return error instanceof BadInput ? BAD_INPUT : 1;
     }
 }

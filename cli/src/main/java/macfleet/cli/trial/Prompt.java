@@ -49,7 +49,9 @@ final class Prompt {
         this.terminal = terminal;
     }
 
-    void run() {
+    /** Returns the exit code: that of the first command that failed if they came from a pipe, and otherwise 0. */
+    int run() {
+        int firstFailure = 0;
         while (!own.hasQuit) {
             showPrompt();
             String line = readLine();
@@ -57,19 +59,26 @@ final class Prompt {
                 terminal.err().println(line == null ? "" : line);
             }
             if (line == null) {
-                return;
+                break;
             }
-            try {
-                execute(words(line));
-            } catch (BadInput | NotModelled e) {
-                terminal.err().println(e.getMessage());
-            }
+            int code = execute(line);
+            firstFailure = firstFailure == 0 ? code : firstFailure;
+        }
+        return terminal.interactive() ? 0 : firstFailure;
+    }
+
+    private int execute(String line) {
+        try {
+            return execute(words(line));
+        } catch (BadInput | NotModelled e) {
+            terminal.err().println(e.getMessage());
+            return CommandRunner.exitCode(e);
         }
     }
 
-    private void execute(List<String> words) {
+    private int execute(List<String> words) {
         if (words.isEmpty()) {
-            return;
+            return 0;
         }
         // Made anew, since a command keeps its options in its fields.
         CommandLine commands = new CommandLine(own);
@@ -77,8 +86,8 @@ final class Prompt {
         commands.addSubcommand(JobsCommand.ofStack(terminal, stack::locate));
         String name = words.get(0);
         if (name.equals("help")) {
-            execute(Stream.concat(words.stream().skip(1), Stream.of("--help")).toList());
-            return;
+            return execute(
+                    Stream.concat(words.stream().skip(1), Stream.of("--help")).toList());
         }
         if (!name.startsWith("-") && !commands.getSubcommands().containsKey(name)) {
             throw new BadInput("`try` has no command " + Formats.quoted(name) + ". `help` lists those that it has.");
@@ -87,7 +96,7 @@ final class Prompt {
             throw new BadInput(
                     "This is not a shell. To keep a command's output: echo 'report --csv' | ./macfleet try > FILE");
         }
-        CommandRunner.run(commands, terminal, words.toArray(String[]::new));
+        return CommandRunner.run(commands, terminal, words.toArray(String[]::new));
     }
 
     /** Without the program's name, and none for a comment. */

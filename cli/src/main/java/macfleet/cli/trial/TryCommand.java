@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.Callable;
 import macfleet.BadInput;
 import macfleet.backtest.Scenario;
 import macfleet.backtest.ScenarioFile;
@@ -19,7 +20,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "try", description = "Run a simulated stack, and type commands at it. Needs no account.")
-public final class TryCommand implements Runnable {
+public final class TryCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "HISTORY",
             arity = "0..1",
@@ -56,7 +57,7 @@ public final class TryCommand implements Runnable {
     }
 
     @Override
-    public void run() {
+    public Integer call() {
         if (history == null && historyOptions.anyGiven()) {
             throw new BadInput(
                     "An option that says how to read a history needs one, as in `macfleet try jobs.csv --label ios`.");
@@ -97,6 +98,6 @@ public final class TryCommand implements Runnable {
                         : "The clock moves only with `wait`.");
         announcements.add("Try `status`, `explain " + first.name() + "`, `report`, or `queue " + first.name()
                 + " 40` and then `wait 1h`. `help` lists the commands.");
-        new Prompt(stack, clock, commands, announcements, terminal).run();
+        return new Prompt(stack, clock, commands, announcements, terminal).run();
     }
 }

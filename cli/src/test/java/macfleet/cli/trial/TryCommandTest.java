@@ -93,7 +93,7 @@ class TryCommandTest {
         String machine =
                 StringUtils.substringBetween(oneJob(IOS, "status --json").out(), "\"i-", "\"");
 
-        Outcome session = oneJob(IOS, """
+        Outcome session = oneJob(1, IOS, """
                 # A comment, and then an empty line.
 
                 ./macfleet status
@@ -120,13 +120,14 @@ class TryCommandTest {
                 .doesNotContain("has no command", "Unknown option", "Unmatched", "Missing required", "Exception");
         assertThat(session.out()).contains("Usage: macfleet hold", "Usage: macfleet replace", "i-" + machine);
         assertThat(oneJob(IOS, "retire ios --json\ny").out()).contains("draining i-" + machine);
-        assertThat(oneJob(IOS, "retire ios --json\nn\nwait 5m\nstatus --json").out())
+        assertThat(oneJob(1, IOS, "retire ios --json\nn\nwait 5m\nstatus --json")
+                        .out())
                 .doesNotContain("draining i-");
     }
 
     @Test
     void aPoolsSecurityGroupsAreMadeUpAndAQuestionLeavesTheNextCommandToRun() {
-        String session = oneJob(IOS + "    securityGroups: [sg-0123456789abcdef0]\n", "retire ios\nstatus")
+        String session = oneJob(1, IOS + "    securityGroups: [sg-0123456789abcdef0]\n", "retire ios\nstatus")
                 .out();
 
         assertThat(session).contains("ios (mac)", "1 idle").doesNotContain("security group");
@@ -135,7 +136,7 @@ class TryCommandTest {
     @Test
     @Tag("slow")
     void doctorReportsABudgetThatIsSpent() {
-        String session = oneJob(IOS + "    monthlyBudget: 30\n", "pause ios\nwait 40h\ndoctor")
+        String session = oneJob(1, IOS + "    monthlyBudget: 30\n", "pause ios\nwait 40h\ndoctor")
                 .out();
 
         assertThat(session).contains("of its monthlyBudget of $30.00");
@@ -145,9 +146,9 @@ class TryCommandTest {
     void fromAPipeTheSameScriptGivesTheSameOutput() {
         String script = "queue ios 3\nwait 20m\nspeed 60\nstatus\nexplain ios";
 
-        Outcome first = oneJob(IOS, script);
+        Outcome first = oneJob(2, IOS, script);
 
-        assertThat(first).isEqualTo(oneJob(IOS, script));
+        assertThat(first).isEqualTo(oneJob(2, IOS, script));
         assertThat(first.err()).contains("Mon 01:20> status", "the clock moves only when told");
     }
 
@@ -237,6 +238,7 @@ class TryCommandTest {
     @Test
     void aRefusedDeployLeavesTheLastConfig() {
         Outcome session = oneJob(
+                2,
                 IOS,
                 "deploy " + write("broken.yaml", IOS.replace("max: 1", "max: many"))
                         + "\ndeploy " + write("dropped.yaml", "pools:\n" + ON_METRICS)
@@ -284,7 +286,7 @@ class TryCommandTest {
 
     @Test
     void nothingTypedReachesARealService() {
-        Outcome session = oneJob(IOS, """
+        Outcome session = oneJob(2, IOS, """
                 connect github --organization acme
                 jobs github acme
                 jobs buildkite acme
@@ -301,7 +303,7 @@ class TryCommandTest {
 
     @Test
     void itSurvivesBadCommandsAndStopsAtQuit() {
-        Outcome session = session("""
+        Outcome session = session(2, """
                 explain 'ios
                 status > file
                 status --no-such-option
@@ -378,12 +380,20 @@ class TryCommandTest {
     }
 
     private Outcome oneJob(String config, String typed) {
-        return session(typed, history(ONE_JOB), "--config", write("pools.yaml", config));
+        return oneJob(0, config, typed);
+    }
+
+    private Outcome oneJob(int exitCode, String config, String typed) {
+        return session(exitCode, typed, history(ONE_JOB), "--config", write("pools.yaml", config));
     }
 
     private static Outcome session(String typed, Object... args) {
+        return session(0, typed, args);
+    }
+
+    private static Outcome session(int exitCode, String typed, Object... args) {
         Outcome outcome = run(typed, args);
-        assertThat(outcome.code()).as(outcome.err()).isZero();
+        assertThat(outcome.code()).as(outcome.err()).isEqualTo(exitCode);
         assertThat(outcome.err()).doesNotContain("\tat ", "not modelled");
         return outcome;
     }
