@@ -73,7 +73,7 @@ final class CacheSection {
         return new CacheSettings(
                 repositories.stream().sorted().toList(),
                 paths(section.get("paths")),
-                section.get("size").integer(1, MAX_GIB).orElse(DEFAULT_GIB),
+                section.get("size").gibibytes(MAX_GIB).orElse(DEFAULT_GIB),
                 platform);
     }
 

@@ -34,7 +34,7 @@ final class VolumeSection {
                 && !section.get("throughput").present();
         VolumeSettings volume = new VolumeSettings(
                 section.get("size")
-                        .integer(1, MAX_GIB)
+                        .gibibytes(MAX_GIB)
                         .or(() -> vms.map(VmSettings::volumeSize).map(size -> size + cacheGiB))
                         .orElse(null),
                 section.get("iops")

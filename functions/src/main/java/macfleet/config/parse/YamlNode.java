@@ -237,6 +237,13 @@ public final class YamlNode {
         });
     }
 
+    /** A size. Its error for a unit, as in {@code 50GB}, names the unit that is meant. */
+    public Optional<Integer> gibibytes(int most) {
+        return text().flatMap(text -> text.matches(".*\\d *\\p{Alpha}+")
+                ? wrong(name + " cannot be '" + text + "'; write a whole number of GiB, with no unit")
+                : integer(1, most));
+    }
+
     public Optional<Duration> duration(Duration least, Duration most) {
         return as(Durations::parse)
                 .flatMap(duration -> duration.compareTo(least) >= 0 && duration.compareTo(most) <= 0

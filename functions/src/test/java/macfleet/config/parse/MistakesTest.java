@@ -208,7 +208,7 @@ class MistakesTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             image: resolve:ssm:/images/ci                | use an AMI's id
             volume: 200                                  | volume must be a map
-            volume: {size: 200GB}                        | with no unit
+            volume: {size: 200GB}                        | a whole number of GiB, with no unit
             volume: {size: 0}                            | from 1 to 65536
             volume: {iops: 100}                          | from 3000 to 80000
             volume: {throughput: 2001}                   | from 125 to 2000
