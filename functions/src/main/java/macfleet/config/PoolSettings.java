@@ -133,6 +133,11 @@ public record PoolSettings(
         return kind != PoolKind.MAC && demand.connector() != null;
     }
 
+    /** Whether each of its machines runs one job. */
+    public boolean oneJob() {
+        return demand.connector() != null && demand.connector().jobs().oneJob();
+    }
+
     public Optional<ConnectorSettings> connector() {
         return Optional.ofNullable(demand.connector());
     }

@@ -41,11 +41,7 @@ final class MachineListing {
         });
         Set<String> ended = new HashSet<>();
         states.forEach((pool, state) -> {
-            if (deployment
-                    .pool(pool)
-                    .flatMap(PoolSettings::connector)
-                    .filter(connector -> connector.jobs().oneJob())
-                    .isPresent()) {
+            if (deployment.pool(pool).filter(PoolSettings::oneJob).isPresent()) {
                 state.machines().byId().forEach((id, record) -> {
                     if (endedNormally(record)) {
                         ended.add(id);

@@ -43,7 +43,7 @@ record CacheSummary(PoolSettings pool, CacheAssumptions assumed, Simulation.Repl
         if (pool.cache().isPresent()) {
             return started + ", before the pool or their machine had the cache.";
         }
-        return pool.connector().orElseThrow().jobs().oneJob()
+        return pool.oneJob()
                 ? "Every job starts cold under macfleet, on a new machine. With `reuse` and `cache`, most would be warm."
                 : "Every job starts cold under macfleet, since the pool has no `cache`. With one, most would be warm.";
     }

@@ -122,10 +122,8 @@ public final class ValidateCommand implements Runnable {
      * the other pools' jobs, but can read or change nothing of theirs.
      */
     private void warnOfStrangersWithRoot(PoolSettings pool, List<PoolSettings> pools) {
-        if (pool.connector()
-                        .filter(connector -> connector.publicRepositories()
-                                && connector.jobs().oneJob())
-                        .isPresent()
+        if (pool.oneJob()
+                && pool.connector().orElseThrow().publicRepositories()
                 && pools.stream()
                         .flatMap(other -> other.connector().stream())
                         .anyMatch(other -> !other.publicRepositories())) {
