@@ -34,22 +34,13 @@ public record AgentConfig(
 
     /** Changes with anything that a machine's checks depend on. The agent then runs them again. */
     public String checksId(JobSettings jobs) {
-        return Formats.shortHash(
-                List.of(checkedFiles(), proxySettings(), jobs.instanceRole(), jobs.vmSlots(), jobs.oneJob())
-                        .toString());
+        return Formats.shortHash(List.of(files(), settings(), jobs.instanceRole(), jobs.vmSlots(), jobs.oneJob())
+                .toString());
     }
 
     /** By name, the files of the agent's {@code private/config}. */
     public Map<String, String> files() {
-        return checkedFiles();
-    }
 
-    /** Lines of {@code key=value} for the agent's settings. */
-    public List<String> settings() {
-        return proxySettings();
-    }
-
-    private Map<String, String> checkedFiles() {
         Map<String, String> files = new TreeMap<>();
         files.put("setup", Objects.toString(setup, ""));
         files.put("healthCheck", Objects.toString(healthCheck, ""));
@@ -65,7 +56,8 @@ public record AgentConfig(
         return files;
     }
 
-    private List<String> proxySettings() {
+    /** Lines of {@code key=value} for the agent's settings. */
+    public List<String> settings() {
         return proxy == null ? List.of() : List.of("proxy=" + proxy, "noProxy=" + String.join(",", noProxy));
     }
 }
