@@ -91,6 +91,21 @@ class BurstTest extends ConnectorStackTest {
         assertThat(bill()).isLessThan(50);
     }
 
+    @Test
+    @Tag("slow")
+    void aLargeScaleInRemovesItsRunnersWithinGitHubsRateLimit() {
+        deployOneJobFleet("github", "min: 300, max: 300");
+        minutes(8);
+        assertThat(github().runners()).hasSize(300);
+
+        deployOneJobFleet("github", "max: 300");
+        runUntil(() -> machines().isEmpty(), ofMinutes(30));
+
+        assertThat(github().runners()).isEmpty();
+        assertThat(github().overLimit).isZero();
+        assertThat(alertTexts()).isEmpty();
+    }
+
     @ParameterizedTest
     @EnumSource(Defect.class)
     @Tag("slow")

@@ -27,8 +27,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One owner's GitHub Actions. Jobs arrive by webhook, and a poll only makes up for events that did not. */
 public final class GitHub implements CiSystem<GitHubSettings> {
-    /** GitHub allows 900 points a minute for each endpoint, and a POST is 5. */
-    private static final int RUNNERS_A_MINUTE = 180;
+    /** GitHub allows 900 points a minute for each endpoint, and a POST or a DELETE is 5. */
+    private static final int WRITES_A_MINUTE = 180;
+
+    /** The scheduled pass removes runners too, and is not paced. */
+    private static final int REMOVALS_LEFT_FOR_PASSES = 20;
 
     /** A call reaches GitHub a few seconds after macfleet counted it, if a new process must first get a token. */
     private static final Duration PACED_MINUTE = Duration.ofSeconds(63);
@@ -118,11 +121,20 @@ public final class GitHub implements CiSystem<GitHubSettings> {
                 Map.of());
     }
 
-    /** GitHub Enterprise Server has no limits by default. */
     @Override
     public Optional<RateLimit> createRunnerLimit(GitHubSettings pool) {
+        return limit(pool, pool.connection(), WRITES_A_MINUTE);
+    }
+
+    @Override
+    public Optional<RateLimit> removeRunnerLimit(GitHubSettings pool) {
+        return limit(pool, pool.connection() + "/removals", WRITES_A_MINUTE - REMOVALS_LEFT_FOR_PASSES);
+    }
+
+    /** GitHub Enterprise Server has no limits by default. */
+    private static Optional<RateLimit> limit(GitHubSettings pool, String name, int callsAMinute) {
         return GitHubApi.hostedByGitHub(pool.url())
-                ? Optional.of(new RateLimit(pool.connection(), RUNNERS_A_MINUTE, PACED_MINUTE))
+                ? Optional.of(new RateLimit(name, callsAMinute, PACED_MINUTE))
                 : Optional.empty();
     }
 

@@ -138,7 +138,7 @@ record RunnerIssuer(
      */
     private ReplyAndRecord replace(
             IssuedRunner last, AgentRequest request, ConnectorSettings wanted, SlotRecord before) {
-        RunnerRemoval removal = systems.of(last.settings()).removeRunner(last.settings(), last.id());
+        RunnerRemoval removal = registration().remove(last, before.at());
         if (removal == RunnerRemoval.BUSY) {
             return new ReplyAndRecord(AgentReply.WAIT_BRIEFLY, before.with(last.removalRefused(before.at())));
         }
@@ -153,14 +153,14 @@ record RunnerIssuer(
     }
 
     private ReplyAndRecord issue(AgentRequest request, ConnectorSettings wanted, SlotRecord report) {
-        RunnerRegistration registration = new RunnerRegistration(table, systems);
+
         RunnerArchive archive;
         RunnerCredential credential;
         try {
             archive = systems.of(wanted).runnerArchive(wanted, request.platform());
-            credential = registration
+            credential = registration()
                     .findPreregistered(item.name, report, access, wanted)
-                    .orElseGet(() -> registration.register(item.name, wanted, report.at()));
+                    .orElseGet(() -> registration().register(item.name, wanted, report.at()));
         } catch (CiException e) {
             // Keep this report: it records that the last runner was removed unused, which the CI system says only once.
             return failed(report, e);
@@ -193,11 +193,11 @@ record RunnerIssuer(
                 || !report.checks().allowJobs()
                 || runner.offlineTooLong()
                 || access.renews(runner)) {
-            return remove(system, runner, report);
+            return remove(runner, report);
         }
         // Replace an idle runner that has an old cache. It was seen online with no job, so none was waiting for it.
         if (request.staleCache() && runner.online() && runner.id().job() == null) {
-            return remove(system, runner, report);
+            return remove(runner, report);
         }
         if (system.assignsJobs()) {
             // Once the runner has had a job's token, that job may be the one sending this request, so limit its calls.
@@ -208,7 +208,7 @@ record RunnerIssuer(
             }
             return new JobHandover(system, table.rateLimiter, access.pool(), log)
                     .answer(runner, request, report)
-                    .orElseGet(() -> remove(system, runner, report));
+                    .orElseGet(() -> remove(runner, report));
         }
         // An idle one-job machine learns of its scale-in only by asking, so it asks often. A second of its time costs
         // as much as many requests.
@@ -229,11 +229,11 @@ record RunnerIssuer(
         };
     }
 
-    private ReplyAndRecord remove(CiSystem system, IssuedRunner runner, SlotRecord report) {
+    private ReplyAndRecord remove(IssuedRunner runner, SlotRecord report) {
         if (!runner.mayTryRemoval(report.at()) || !item.lock(report)) {
             return new ReplyAndRecord(AgentReply.WAIT_BRIEFLY, report);
         }
-        RunnerRemoval removal = system.removeRunner(runner.settings(), runner.id());
+        RunnerRemoval removal = registration().remove(runner, report.at());
         if (removal == RunnerRemoval.BUSY) {
             return new ReplyAndRecord(AgentReply.WAIT_BRIEFLY, report.with(runner.removalRefused(report.at())));
         }
@@ -244,6 +244,10 @@ record RunnerIssuer(
                         ? removed.down(new Problem(
                                 Fault.RUNNER_OFFLINE, "its runner is offline in the CI system", report.at()))
                         : removed);
+    }
+
+    private RunnerRegistration registration() {
+        return new RunnerRegistration(table, systems);
     }
 
     /** Shuts a machine down, but not before the minute that EC2 bills anyway, in case it is needed again. */

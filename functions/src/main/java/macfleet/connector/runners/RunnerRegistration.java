@@ -13,6 +13,7 @@ import macfleet.ci.Encryption;
 import macfleet.ci.RateLimit;
 import macfleet.ci.RunnerCredential;
 import macfleet.ci.RunnerId;
+import macfleet.ci.RunnerRemoval;
 import macfleet.config.ConnectorSettings;
 import macfleet.connector.CiSystems;
 import macfleet.connector.ConnectorTable;
@@ -24,7 +25,7 @@ import macfleet.state.runner.PreregisteredRunner;
 import macfleet.state.runner.SlotRecord;
 
 /**
- * Registers runners with a CI system, within its rate limit. A machine's runner is usually registered when the machine
+ * Registers runners with a CI system and removes them, within its rate limits. A machine's runner is usually registered when the machine
  * asks for it. If more machines are booting than the limit has room for, registering starts at their launch, so that
  * the limit's first period passes during the boot.
  */
@@ -94,18 +95,29 @@ public record RunnerRegistration(ConnectorTable table, CiSystems systems) {
      */
     RunnerCredential register(String slot, ConnectorSettings settings, Instant now) {
         CiSystem<ConnectorSettings> system = systems.of(settings);
-        RateLimit limit = system.createRunnerLimit(settings).orElse(null);
-        Instant retryAt = limit == null
-                ? null
-                : table.rateLimiter.acquireOrRetryAt(limit, now).orElse(null);
-        if (limit != null && retryAt != null) {
-            throw new CiException(
-                    "It waits for the CI system's limit of " + limit.calls() + " new runners in "
-                            + limit.period().toSeconds() + " seconds.",
-                    retryAt);
-        }
+        system.createRunnerLimit(settings).ifPresent(limit -> acquire(limit, "new runners", now));
         return system.createRunner(
                 settings, slot.replace('/', '-') + "-" + Long.toString(now.toEpochMilli(), Character.MAX_RADIX));
+    }
+
+    /**
+     * Removes a runner unless it has a job.
+     *
+     * @throws CiException as {@link #register} does
+     */
+    RunnerRemoval remove(IssuedRunner runner, Instant now) {
+        CiSystem<ConnectorSettings> system = systems.of(runner.settings());
+        system.removeRunnerLimit(runner.settings()).ifPresent(limit -> acquire(limit, "removed runners", now));
+        return system.removeRunner(runner.settings(), runner.id());
+    }
+
+    private void acquire(RateLimit limit, String counted, Instant now) {
+        table.rateLimiter.acquireOrRetryAt(limit, now).ifPresent(retryAt -> {
+            throw new CiException(
+                    "It waits for the CI system's limit of " + limit.calls() + " " + counted + " in "
+                            + limit.period().toSeconds() + " seconds.",
+                    retryAt);
+        });
     }
 
     private static String keyId(RunnerId runner) {
