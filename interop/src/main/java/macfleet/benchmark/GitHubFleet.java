@@ -24,8 +24,17 @@ final class GitHubFleet {
     final SimGitHub github;
 
     GitHubFleet(int max) {
+        this(max, "");
+    }
+
+    /** Waiting is worth so little that no spare is kept, so each job needs a launch, and the pool empties after it. */
+    static GitHubFleet withoutSpares(int max) {
+        return new GitHubFleet(max, "    waitCostPerHour: 0.001\n");
+    }
+
+    private GitHubFleet(int max, String settings) {
         cloud.behaviour.fleetBoot = ofMinutes(1);
-        String yaml = BenchmarkPools.gitHub("fleet", "m7i.large", max) + "    prices: {m7i.large: 0.1008}\n";
+        String yaml = BenchmarkPools.gitHub("fleet", "m7i.large", max) + "    prices: {m7i.large: 0.1008}\n" + settings;
         ci = new SimConnections(stack).serve(BenchmarkPools.read(yaml).get(0));
         github = (SimGitHub) ci.server();
         stack.deployments.deploy(yaml);

@@ -14,7 +14,7 @@ import macfleet.cli.terminal.Terminal;
 final class WebhookLatency {
     private static final Duration JOB = ofMinutes(10);
 
-    private final GitHubFleet fleet = new GitHubFleet(10);
+    private final GitHubFleet fleet = GitHubFleet.withoutSpares(10);
     private Instant lastStart = Instant.MIN;
 
     WebhookLatency() {

@@ -9,7 +9,10 @@ import org.junit.jupiter.api.Test;
 class WebhookBenchmarksTest {
     @Test
     void aWebhookDoesNotWaitForTheNextMinute() {
-        assertThat(new WebhookLatency().seconds(List.of()).getMax()).isLessThan(5);
+        WebhookLatency latency = new WebhookLatency();
+
+        assertThat(latency.seconds(List.of()).getMax()).isLessThan(5);
+        assertThat(latency.seconds(List.of(ofSeconds(2))).getMax()).isLessThan(5);
     }
 
     @Test
