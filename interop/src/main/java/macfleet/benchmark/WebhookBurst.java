@@ -5,26 +5,28 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import macfleet.cli.terminal.Columns;
 import macfleet.cli.terminal.Terminal;
-import macfleet.connector.JobStore;
 
-/** Sends an empty pool a burst of webhooks for queued jobs. Wakes and executions are counted until a minute after the last. */
+/** Sends an empty pool a burst of webhooks for queued jobs of ten minutes, each of its own workflow run. Wakes and executions are counted until a minute after the last. */
 final class WebhookBurst {
     private static final int WEBHOOKS = 5_000;
 
-    /** How long GitHub is given to send throttled webhooks again. No job ends in this time. */
+    /** How long the stack is given to find the jobs whose webhooks were throttled. */
     private static final Duration RECOVERY = ofHours(6);
 
     /** The time that this JVM took for each webhook that reached the function, sorted. */
     private final List<Long> nanos = new ArrayList<>();
 
+    private final GitHubFleet fleet = new GitHubFleet(200);
     private long tableCalls;
-    private int minutesToStore;
+    private int minutesToFind;
+    private long minutesToStart;
     private long started;
     final int throttled;
     final int lost;
@@ -32,26 +34,39 @@ final class WebhookBurst {
     final long executions;
 
     WebhookBurst(Duration length) {
-        GitHubFleet fleet = new GitHubFleet(200);
+
         fleet.cloud.clock.run(ofSeconds(5));
         fleet.stack.transport.calls.clear();
         fleet.stack.telemetry.published.clear();
         fleet.stack.executions.startListeners.add(execution -> started++);
-        send(fleet, WEBHOOKS, length.dividedBy(WEBHOOKS));
+        send(WEBHOOKS, length.dividedBy(WEBHOOKS));
         fleet.cloud.clock.run(length);
         Collections.sort(nanos);
         throttled = WEBHOOKS - nanos.size();
-        JobStore jobs = fleet.stack.operator().connectors().jobs;
-        int stored = jobs.open().size();
+
         fleet.cloud.clock.run(ofMinutes(1));
         wakes = fleet.stack.transport.calls("sns:Publish") - fleet.stack.telemetry.published.size();
         executions = started;
-        while (stored < WEBHOOKS && minutesToStore < RECOVERY.toMinutes()) {
-            minutesToStore++;
-            stored = jobs.open().size();
+        for (; unknownJobs() > 0 && minutesToFind < RECOVERY.toMinutes(); minutesToFind++) {
             fleet.cloud.clock.run(ofMinutes(1));
         }
-        lost = WEBHOOKS - stored;
+        lost = unknownJobs();
+    }
+
+    /** Runs on until the last job has started. */
+    private WebhookBurst startAllJobs() {
+        Instant start = fleet.cloud.now();
+        fleet.await(() -> fleet.ci.queued() == 0, "The jobs did not all start");
+        minutesToStart =
+                minutesToFind + Duration.between(start, fleet.cloud.now()).toMinutes();
+        return this;
+    }
+
+    /** The queued and running jobs that the table does not have. */
+    private int unknownJobs() {
+        return fleet.ci.queued()
+                + fleet.ci.running()
+                - fleet.stack.operator().connectors().jobs.open().size();
     }
 
     static void measure(Terminal terminal) {
@@ -63,17 +78,18 @@ final class WebhookBurst {
                 ">Wakes",
                 ">Executions",
                 ">Throttled",
-                ">Minutes to store all",
+                ">Minutes to find all",
+                ">To start all",
                 ">Lost");
-        new WebhookBurst(ofMinutes(1)).row(table, "In a minute");
-        new WebhookBurst(ofSeconds(10)).row(table, "In 10 seconds");
-        new WebhookBurst(Duration.ZERO).row(table, "At once");
+        new WebhookBurst(ofMinutes(1)).startAllJobs().row(table, "In a minute");
+        new WebhookBurst(ofSeconds(10)).startAllJobs().row(table, "In 10 seconds");
+        new WebhookBurst(Duration.ZERO).startAllJobs().row(table, "At once");
         table.print(terminal, "");
     }
 
     /** Each webhook is scheduled, so that it arrives on time also while the trigger waits between two passes. */
-    private void send(GitHubFleet fleet, int left, Duration gap) {
-        fleet.ci.submit(RECOVERY.multipliedBy(2));
+    private void send(int left, Duration gap) {
+        fleet.ci.submit(ofMinutes(10));
         fleet.table.reset();
         long throttledBefore = fleet.stack.httpApi.throttled;
         long start = System.nanoTime();
@@ -84,7 +100,7 @@ final class WebhookBurst {
                 tableCalls += fleet.table.calls;
             }
             if (left > 1) {
-                fleet.cloud.clock.after(gap, () -> send(fleet, left - 1, gap));
+                fleet.cloud.clock.after(gap, () -> send(left - 1, gap));
             }
         });
     }
@@ -98,7 +114,8 @@ final class WebhookBurst {
                 wakes,
                 executions,
                 throttled,
-                minutesToStore,
+                minutesToFind,
+                minutesToStart,
                 lost);
     }
 }
