@@ -25,7 +25,8 @@ final class WebhookBurst {
 
     private final GitHubFleet fleet = new GitHubFleet(200);
     private long tableCalls;
-    private int minutesToFind;
+    private final Instant firstSent;
+    private final long minutesToFind;
     private long minutesToStart;
     private long started;
     final int throttled;
@@ -34,11 +35,11 @@ final class WebhookBurst {
     final long executions;
 
     WebhookBurst(Duration length) {
-
         fleet.cloud.clock.run(ofSeconds(5));
         fleet.stack.transport.calls.clear();
         fleet.stack.telemetry.published.clear();
         fleet.stack.executions.startListeners.add(execution -> started++);
+        firstSent = fleet.cloud.now();
         send(WEBHOOKS, length.dividedBy(WEBHOOKS));
         fleet.cloud.clock.run(length);
         Collections.sort(nanos);
@@ -47,19 +48,23 @@ final class WebhookBurst {
         fleet.cloud.clock.run(ofMinutes(1));
         wakes = fleet.stack.transport.calls("sns:Publish") - fleet.stack.telemetry.published.size();
         executions = started;
-        for (; unknownJobs() > 0 && minutesToFind < RECOVERY.toMinutes(); minutesToFind++) {
+        while (unknownJobs() > 0 && minutesSoFar() < RECOVERY.toMinutes()) {
             fleet.cloud.clock.run(ofMinutes(1));
         }
+        minutesToFind = throttled == 0 ? length.toMinutes() : minutesSoFar();
         lost = unknownJobs();
     }
 
     /** Runs on until the last job has started. */
     private WebhookBurst startAllJobs() {
-        Instant start = fleet.cloud.now();
+
         fleet.await(() -> fleet.ci.queued() == 0, "The jobs did not all start");
-        minutesToStart =
-                minutesToFind + Duration.between(start, fleet.cloud.now()).toMinutes();
+        minutesToStart = minutesSoFar();
         return this;
+    }
+
+    private long minutesSoFar() {
+        return Duration.between(firstSent, fleet.cloud.now()).toMinutes();
     }
 
     /** The queued and running jobs that the table does not have. */
