@@ -59,9 +59,10 @@ public final class DrainStep {
 
     private static void allowOrRefuseRunners(StepContext step, Action.AllowOrRefuseRunners action) {
         String id = action.machineId();
-        boolean draining = step.state().machines().drains().containsKey(id);
+        boolean draining = step.state().machines().drains().containsKey(id)
+                || step.services.table().hasInterruption(id);
         step.services.connectors().setDraining(id, draining, action.powerOff());
-        // A Spot warning that came after the plan has refused the machine runners, which that write may have undone.
+        // A Spot warning that came since that read has refused the machine runners, which the write may have undone.
         if (!draining && step.services.table().hasInterruption(id)) {
             step.services.connectors().setDraining(id, true, false);
         }
