@@ -51,7 +51,7 @@ public interface CiSystem<S extends ConnectorSettings> {
         return Optional.empty();
     }
 
-    /** The CI system's limit on calls to {@link #removeRunner} for machines that ask, if a large scale-in can reach it. It makes no call. */
+    /** The CI system's limit on calls to {@link #removeRunner} for idle runners, if a large scale-in can reach it. It makes no call. */
     default Optional<RateLimit> removeRunnerLimit(S pool) {
         return Optional.empty();
     }

@@ -106,6 +106,27 @@ class BurstTest extends ConnectorStackTest {
         assertThat(alertTexts()).isEmpty();
     }
 
+    @Test
+    @Tag("slow")
+    void aCancelledScaleInLeavesNoMachineWaitingForTheRateLimit() {
+        deployOneJobFleet("github", "min: 300, max: 300");
+        minutes(8);
+        deployOneJobFleet("github", "max: 300");
+        runUntil(() -> slotsWithACiFailure() > 0, ofMinutes(30));
+
+        deployOneJobFleet("github", "min: 300, max: 300");
+        minutes(3);
+
+        assertThat(launched.subList(0, 300)).anyMatch(SimInstance::alive);
+        assertThat(slotsWithACiFailure()).isZero();
+    }
+
+    private long slotsWithACiFailure() {
+        return stack.operator().connectors().reports.all().values().stream()
+                .filter(slot -> slot.ciFailure() != null)
+                .count();
+    }
+
     @ParameterizedTest
     @EnumSource(Defect.class)
     @Tag("slow")

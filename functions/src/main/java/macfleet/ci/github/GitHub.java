@@ -30,8 +30,8 @@ public final class GitHub implements CiSystem<GitHubSettings> {
     /** GitHub allows 900 points a minute for each endpoint, and a POST or a DELETE is 5. */
     private static final int WRITES_A_MINUTE = 180;
 
-    /** The scheduled pass removes runners too, and is not paced. */
-    private static final int REMOVALS_LEFT_FOR_PASSES = 20;
+    /** Left for the removals that are not paced: those of the scheduled pass, of Spot warnings, and before a slot's next runner. */
+    private static final int UNPACED_REMOVALS = 20;
 
     /** A call reaches GitHub a few seconds after macfleet counted it, if a new process must first get a token. */
     private static final Duration PACED_MINUTE = Duration.ofSeconds(63);
@@ -128,7 +128,7 @@ public final class GitHub implements CiSystem<GitHubSettings> {
 
     @Override
     public Optional<RateLimit> removeRunnerLimit(GitHubSettings pool) {
-        return limit(pool, pool.connection() + "/removals", WRITES_A_MINUTE - REMOVALS_LEFT_FOR_PASSES);
+        return limit(pool, pool.connection() + "/removals", WRITES_A_MINUTE - UNPACED_REMOVALS);
     }
 
     /** GitHub Enterprise Server has no limits by default. */

@@ -138,7 +138,8 @@ record RunnerIssuer(
      */
     private ReplyAndRecord replace(
             IssuedRunner last, AgentRequest request, ConnectorSettings wanted, SlotRecord before) {
-        RunnerRemoval removal = registration().remove(last, before.at());
+        // Not paced, so that a scale-in delays no job. Each of these removals follows a registration, which was paced.
+        RunnerRemoval removal = systems.of(last.settings()).removeRunner(last.settings(), last.id());
         if (removal == RunnerRemoval.BUSY) {
             return new ReplyAndRecord(AgentReply.WAIT_BRIEFLY, before.with(last.removalRefused(before.at())));
         }
@@ -216,7 +217,11 @@ record RunnerIssuer(
         boolean checkCanWait = runner.settings().jobs().oneJob()
                 && report.at().isBefore(runner.issuedAt().plus(FIRST_CHECK_CAN_WAIT));
         if (!runner.checkDue(report.at()) || (checkCanWait && system.nearRateLimit()) || !item.lock(report)) {
-            return new ReplyAndRecord(runner.online() ? idle : AgentReply.WAIT_BRIEFLY, report);
+            // A removal that waited for its rate limit is no longer wanted if the scale-in has been cancelled since.
+            boolean limitEnded =
+                    report.ciFailure() != null && report.ciFailure().briefLimit();
+            return new ReplyAndRecord(
+                    runner.online() ? idle : AgentReply.WAIT_BRIEFLY, limitEnded ? report.with(runner) : report);
         }
         return switch (system.presence(runner.settings(), runner.id())) {
             case ONLINE ->

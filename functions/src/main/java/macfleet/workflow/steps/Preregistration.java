@@ -20,8 +20,9 @@ final class Preregistration {
     private Preregistration() {}
 
     /**
-     * Empty unless this launch takes the pool's recent machines past the CI system's limit. So a burst is preregistered
-     * once, and two invocations do not spend the limit on the same machine. The machines that will boot first are chosen.
+     * Empty unless this launch takes the pool's recent machines past the CI system's limit. The burst's later launches
+     * return nothing, since two invocations at once could spend the limit on the same machines. Those that will boot first
+     * are chosen.
      */
     static List<List<String>> batches(StepContext step) {
         int limit = step.pool
