@@ -292,9 +292,14 @@ final class PromiseChecker implements AccountListener {
         return disowning && untagged.contains(resource) && resource.owner().isEmpty();
     }
 
+    /** A draining machine gets no job token, so a runner that still waits for one takes no job, even if its agent is silent. */
     private boolean idle(SimInstance machine) {
         return machine.jobs() == 0
-                && !machine.takesJobs()
+                && (!machine.takesJobs()
+                        || (machine.sentDrain
+                                && agent(machine)
+                                        .filter(SimAgent::onlyAwaitsJobTokens)
+                                        .isPresent()))
                 && !machine.foreignRunner
                 && (vms == null || vms.clones(machine) == 0);
     }

@@ -124,6 +124,11 @@ public final class SimAgent {
         slots.forEach(SimSlot::endIdleRunner);
     }
 
+    /** Whether it has runners, and none of them can start a job unless macfleet gives it a token, as on Buildkite. */
+    public boolean onlyAwaitsJobTokens() {
+        return slots.stream().anyMatch(SimSlot::inService) && slots.stream().noneMatch(SimSlot::inServiceWithoutAToken);
+    }
+
     /** The images of its VMs that wait for a job. */
     public List<String> idleImages() {
         return slots.stream().filter(SimSlot::takesAJob).map(SimSlot::image).toList();

@@ -135,6 +135,11 @@ public final class SimSlot {
         return runner != null && (runner.hasJob() || !runner.withdrawn());
     }
 
+    /** Whether it has a runner that runs a job, or can get one without a token from macfleet. */
+    boolean inServiceWithoutAToken() {
+        return runner != null && inService() && !runner.waitsForJob();
+    }
+
     public void jobStarted(Mischief intended) {
         boolean needsRoot = intended == Mischief.ASKS_FOR_RUNNERS || intended == Mischief.ENDS_AGENT;
         mischief = needsRoot && !agent.oneJob ? Mischief.NONE : intended;
